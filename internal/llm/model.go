@@ -1,0 +1,67 @@
+// Package llm is how Respool talks to language models: one request shape, one
+// stream of events and one set of error classes for every provider, with retry
+// and failover on top. The packages below it are the providers' adapters.
+package llm
+
+import (
+	"context"
+	"iter"
+)
+
+// Model is a connection to one provider. It is safe for concurrent use and is
+// meant to be kept, because it remembers what the provider has refused.
+type Model interface {
+	// Stream sends the request and yields the reply as it arrives. A complete
+	// reply ends with an EventFinish. Otherwise the last pair holds an error:
+	// an *Error, or the context's error once ctx is done. Cancelling ctx or
+	// leaving the loop closes the provider connection at once.
+	Stream(ctx context.Context, req Request) iter.Seq2[Event, error]
+
+	// Models lists what the provider offers. It doubles as a connection test.
+	Models(ctx context.Context) ([]ModelInfo, error)
+}
+
+// BaseURLReporter is a Model that corrects its base URL, for example by adding
+// a missing /v1. After a request that succeeded, BaseURL is the one to save.
+type BaseURLReporter interface {
+	BaseURL() string
+}
+
+// Endpoint says where a provider is and how to sign in. Every adapter's New
+// takes one, contacts nothing and cannot fail: a bad value is reported by the
+// first request.
+type Endpoint struct {
+	// BaseURL is empty for the provider's own address.
+	BaseURL string
+	// APIKey is empty for a server that needs none.
+	APIKey string
+	// Headers go on every request and win over the adapter's own. Their values
+	// are kept out of errors, like the key.
+	Headers map[string]string
+	// Region and Profile are for Bedrock. Empty means the AWS SDK's default.
+	Region  string
+	Profile string
+}
+
+// Support says whether a model takes a kind of input.
+type Support uint8
+
+// What is unknown is simply tried.
+const (
+	SupportUnknown Support = iota
+	Supported
+	Unsupported
+)
+
+// ModelInfo is what a provider's model list says about one model.
+type ModelInfo struct {
+	ID string
+	// ContextTokens is zero when unknown.
+	ContextTokens int
+	Images        Support
+	PDF           Support
+	// InputPrice and OutputPrice are US dollars per million tokens: nil when
+	// unknown, zero when free.
+	InputPrice  *float64
+	OutputPrice *float64
+}
