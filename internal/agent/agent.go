@@ -1,0 +1,53 @@
+// Package agent is the contract between a run and whatever writes its answer.
+package agent
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"respool/internal/thread"
+)
+
+// Agent writes one assistant message.
+//
+// Run returns nil when the answer is complete and ErrWaiting when it needs a
+// person. It is called again for the same message once there is a decision or an
+// unheard steer, perhaps by a later process, so it keeps nothing between calls:
+// what to do next follows from Sink.Message. When ctx is cancelled it returns
+// promptly, and may still emit what became of its tools. Any other error fails
+// the message, and its text is shown to the person.
+type Agent interface {
+	Run(ctx context.Context, turn Turn, sink Sink) error
+}
+
+// Turn is what an agent is to answer.
+type Turn struct {
+	Thread string
+	// Earlier yields the messages above the answer, newest first, and reads no
+	// further than it is asked to. It can be ranged over more than once.
+	Earlier iter.Seq2[*thread.Message, error]
+}
+
+// Sink records an agent's work.
+type Sink interface {
+	// Emit adds events to the message, and is safe for concurrent use. Deltas
+	// are gathered for a moment; any other event is on disk when Emit returns,
+	// and the events of one call are written together or not at all. The start
+	// and end events of text and reasoning blocks are added where they are left out.
+	Emit(events ...thread.Payload) error
+	// Message folds everything emitted so far, with the decisions and steers of
+	// people. The result is read-only, and the next call changes it.
+	Message() (*thread.Message, error)
+}
+
+// ErrWaiting says that the message has an open approval and nothing else to do.
+var ErrWaiting = errors.New("waiting for a person")
+
+// Cut marks an error that broke off an answer under way. The message is then
+// interrupted rather than failed.
+type Cut struct{ Err error }
+
+func (c Cut) Error() string { return c.Err.Error() }
+
+func (c Cut) Unwrap() error { return c.Err }

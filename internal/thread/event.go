@@ -1,0 +1,104 @@
+// Package thread holds the event format of a thread's log and the one fold that
+// turns events into messages. It does no I/O.
+package thread
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+)
+
+// FormatVersion is the version of the event format that docs/events.md describes.
+const FormatVersion = 1
+
+// Sources of events that are not an agent. An agent's events carry its name.
+const (
+	SourceUser   = "user"
+	SourceServer = "server"
+)
+
+// Event is one entry of a thread's log.
+type Event struct {
+	Seq     int64  // position in the thread, from 1, without gaps
+	Message string // the message that it belongs to
+	Source  string
+	At      int64 // Unix milliseconds
+	Data    Payload
+}
+
+// Payload is the data of one kind of event.
+type Payload interface{ Kind() string }
+
+// Unknown is an event of a kind that this version does not know. It is kept as
+// it is and folds to nothing.
+type Unknown struct {
+	Name string
+	Raw  json.RawMessage
+}
+
+// Kind implements Payload.
+func (u Unknown) Kind() string { return u.Name }
+
+// MarshalJSON returns the data as it was read.
+func (u Unknown) MarshalJSON() ([]byte, error) { return u.Raw, nil }
+
+// Encode writes the data of an event as it is stored.
+func Encode(p Payload) ([]byte, error) { return compact(p) }
+
+// compact marshals without escaping HTML, which would make code six times its size.
+func compact[T any](v T) ([]byte, error) {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(v)
+	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), err
+}
+
+// Decode reads the data of an event of the given kind.
+func Decode(kind string, data []byte) (Payload, error) {
+	decode, ok := decoders[kind]
+	if !ok {
+		return Unknown{kind, append(json.RawMessage(nil), data...)}, nil
+	}
+	p, err := decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("decode %s event: %w", kind, err)
+	}
+	return p, nil
+}
+
+var decoders = map[string]func([]byte) (Payload, error){}
+
+func register[P Payload]() {
+	var zero P
+	decoders[zero.Kind()] = func(data []byte) (Payload, error) {
+		var p P
+		err := json.Unmarshal(data, &p)
+		return p, err
+	}
+}
+
+type wireEvent[D any] struct {
+	Seq     int64  `json:"seq"`
+	Message string `json:"message"`
+	Kind    string `json:"kind"`
+	Source  string `json:"source"`
+	At      int64  `json:"at"`
+	Data    D      `json:"data"`
+}
+
+// MarshalJSON writes the event as the API and the fixtures carry it.
+func (e Event) MarshalJSON() ([]byte, error) {
+	return json.Marshal(wireEvent[Payload]{e.Seq, e.Message, e.Data.Kind(), e.Source, e.At, e.Data})
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (e *Event) UnmarshalJSON(b []byte) error {
+	var w wireEvent[json.RawMessage]
+	if err := json.Unmarshal(b, &w); err != nil {
+		return err
+	}
+	data, err := Decode(w.Kind, w.Data)
+	*e = Event{w.Seq, w.Message, w.Source, w.At, data}
+	return err
+}

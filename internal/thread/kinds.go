@@ -1,0 +1,180 @@
+package thread
+
+import "encoding/json"
+
+// UserMessage puts a person's message into the tree.
+type UserMessage struct {
+	Parent      string       `json:"parent"`
+	Text        string       `json:"text"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+}
+
+// Divider is a message that hides everything above it from the model.
+type Divider struct {
+	Parent string `json:"parent"`
+}
+
+// QueueAdd holds a person's message until the run before it ends. A UserMessage
+// of the same message follows when its turn comes.
+type QueueAdd struct {
+	Parent      *string      `json:"parent,omitempty"` // nil: after whatever is newest by then
+	Text        string       `json:"text"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+}
+
+// QueueEdit changes the text of a queued message.
+type QueueEdit struct {
+	Text string `json:"text"`
+}
+
+// QueueCancel takes a message out of the queue for good.
+type QueueCancel struct{}
+
+// RunStart puts an assistant message into the tree.
+type RunStart struct {
+	Parent string `json:"parent"`
+	Agent  string `json:"agent,omitempty"` // empty for the built-in agent
+	Model  string `json:"model,omitempty"` // "channel/model" when chosen for this run alone
+}
+
+// RunWait says that nothing more happens until a person decides.
+type RunWait struct{}
+
+// RunResume ends a wait.
+type RunResume struct{}
+
+// RunEnd is the last event of an assistant message.
+type RunEnd struct {
+	Status Status `json:"status"`
+	Error  string `json:"error,omitempty"`
+}
+
+// Steer is something a person says to a run in progress. The model hears it at its next call.
+type Steer struct {
+	Text string `json:"text"`
+}
+
+// ModelStart begins one attempt at a model call. The blocks that follow belong to it.
+type ModelStart struct {
+	Channel       string `json:"channel"`
+	Model         string `json:"model"`
+	ContextTokens int    `json:"contextTokens,omitempty"` // the budget for the prompt, when known
+	System        string `json:"system,omitempty"`        // on a run's first call only
+}
+
+// ModelEnd ends an attempt that succeeded.
+type ModelEnd struct {
+	Finish string `json:"finish,omitempty"`
+	Usage  *Usage `json:"usage,omitempty"`
+}
+
+// ModelFail ends an attempt that failed and that another will follow.
+type ModelFail struct {
+	Error   string `json:"error"`
+	RetryAt int64  `json:"retryAt,omitempty"` // Unix milliseconds; zero means at once
+	Next    string `json:"next,omitempty"`    // the channel that is tried next
+}
+
+// ModelDiscard drops the output of the failed attempts, because a new one has begun to replace it.
+type ModelDiscard struct{}
+
+// ReasoningStart opens a reasoning block. At most one text or reasoning block is open.
+type ReasoningStart struct{}
+
+// ReasoningDelta adds to the open reasoning block.
+type ReasoningDelta struct {
+	Text string `json:"text"`
+}
+
+// ReasoningEnd closes the open reasoning block.
+type ReasoningEnd struct {
+	Provider *ProviderData `json:"provider,omitempty"`
+}
+
+// TextStart opens a text block.
+type TextStart struct{}
+
+// TextDelta adds to the open text block.
+type TextDelta struct {
+	Text string `json:"text"`
+}
+
+// TextEnd closes the open text block.
+type TextEnd struct {
+	Provider *ProviderData `json:"provider,omitempty"`
+}
+
+// TextWasReasoning turns the current attempt's text blocks into closed reasoning
+// blocks. Some models only mark where their reasoning ends.
+type TextWasReasoning struct{}
+
+// ToolCall is the model's request to use a tool.
+type ToolCall struct {
+	Call       string          `json:"call"` // unique within the message
+	Name       string          `json:"name"`
+	Args       json.RawMessage `json:"args"`
+	Title      string          `json:"title,omitempty"` // for people: "Read main.go"
+	Code       string          `json:"code,omitempty"`  // for people: the command, pattern or arguments
+	Language   string          `json:"language,omitempty"`
+	Invalid    string          `json:"invalid,omitempty"` // why the call must not run, if it arrived broken
+	ProviderID string          `json:"providerId,omitempty"`
+	Provider   *ProviderData   `json:"provider,omitempty"`
+}
+
+// ToolStart is on disk before the tool runs.
+type ToolStart struct {
+	Call string `json:"call"`
+}
+
+// ToolOutput is live output of a running tool.
+type ToolOutput struct {
+	Call string `json:"call"`
+	Text string `json:"text"`
+}
+
+// ToolResult ends a tool call.
+type ToolResult struct {
+	Call   string       `json:"call"`
+	Status StepStatus   `json:"status"`
+	Output string       `json:"output"`         // what the model is told
+	Full   *Attachment  `json:"full,omitempty"` // the whole output, when Output was cut
+	Images []Attachment `json:"images,omitempty"`
+	Widget *Widget      `json:"widget,omitempty"` // shown on the step
+}
+
+// ApprovalRequest asks a person for a decision. The event's seq is the approval's id.
+type ApprovalRequest struct {
+	Type   ApprovalType `json:"type"`
+	Call   string       `json:"call,omitempty"` // empty for ApproveContinue
+	Tool   string       `json:"tool"`
+	Title  string       `json:"title"`
+	Widget *Widget      `json:"widget,omitempty"` // the exact command, diff or question
+	Rule   *Rule        `json:"rule,omitempty"`   // what "always allow" would cover; nil when it is not offered
+}
+
+// ApprovalDecision answers an ApprovalRequest. The first one counts.
+type ApprovalDecision struct {
+	Approval string              `json:"approval"`
+	Allow    bool                `json:"allow"`
+	Always   bool                `json:"always,omitempty"`
+	Reason   string              `json:"reason,omitempty"`
+	Answers  map[string][]string `json:"answers,omitempty"` // for ApproveQuestion, by field name
+}
+
+// ShowWidget puts a widget into the answer, or updates the one with the same key.
+type ShowWidget struct {
+	Key string `json:"key,omitempty"`
+	Widget
+}
+
+// Notice tells the person something about the run. The model never sees it.
+type Notice struct {
+	Text string `json:"text"`
+}
+
+// Summary stands in, for the model, for every message up to and including Through.
+type Summary struct {
+	Through string `json:"through"`
+	Text    string `json:"text"`
+	Usage   *Usage `json:"usage,omitempty"`
+}

@@ -1,0 +1,137 @@
+package thread
+
+import (
+	"slices"
+	"strings"
+)
+
+// Message is what a message's events fold to.
+type Message struct {
+	ID      string
+	Parent  string
+	Role    Role
+	Source  string
+	Status  Status
+	Seq     int64 // of the event that put it into the tree, or else into the queue
+	LastSeq int64
+	At      int64
+	LastAt  int64
+
+	// A person's message.
+	Text        string
+	Attachments []Attachment
+	QueuedAfter *string // the parent that a queued message asked for
+
+	// An assistant message.
+	Agent     string
+	Model     string
+	Error     string
+	Blocks    []*Block
+	Calls     []*ModelCall
+	Approvals []*Approval
+	Usage     Total
+
+	open  *Block
+	tools map[string]*Block
+}
+
+// BlockType says what a block holds.
+type BlockType string
+
+// The types of block.
+const (
+	BlockText      BlockType = "text"
+	BlockReasoning BlockType = "reasoning"
+	BlockTool      BlockType = "tool"
+	BlockWidget    BlockType = "widget"
+	BlockNotice    BlockType = "notice"
+	BlockSummary   BlockType = "summary"
+	BlockSteer     BlockType = "steer"
+)
+
+// Block is one piece of an assistant message, as the agent produced it.
+type Block struct {
+	Type    BlockType
+	Seq     int64 // of its first event; unique in the thread
+	LastSeq int64 // of the last event that changed it
+	At      int64
+	LastAt  int64
+	Call    int  // how many model calls had begun when it did; Calls[Call-1] made it
+	Open    bool // more text may follow
+
+	Text     string // for a tool, its live output
+	Provider *ProviderData
+	Tool     *Tool
+	Widget   *ShowWidget
+	Through  string // for a summary
+
+	grown strings.Builder
+}
+
+// Tool is a tool call and what became of it.
+type Tool struct {
+	ToolCall
+	Status    StepStatus
+	StartedAt int64 // zero until it runs
+	Approval  *Approval
+	Result    *ToolResult
+}
+
+// ModelCall is one attempt at a model call. With neither End nor Fail it is
+// still going, or the run ended during it.
+type ModelCall struct {
+	ModelStart
+	Seq  int64
+	At   int64
+	End  *ModelEnd
+	Fail *ModelFail
+}
+
+// Approval is a request for a decision, and the decision once there is one.
+type Approval struct {
+	ApprovalRequest
+	ID       string
+	After    int // how many model calls had begun when it was asked
+	Decision *ApprovalDecision
+}
+
+// OpenApprovals lists what the message is waiting for.
+func (m *Message) OpenApprovals() []*Approval {
+	if !m.Status.Active() {
+		return nil
+	}
+	var open []*Approval
+	for _, a := range m.Approvals {
+		if a.Decision == nil {
+			open = append(open, a)
+		}
+	}
+	return open
+}
+
+// LastCall is the newest attempt at a model call, or nil.
+func (m *Message) LastCall() *ModelCall {
+	if len(m.Calls) == 0 {
+		return nil
+	}
+	return m.Calls[len(m.Calls)-1]
+}
+
+// Unheard reports whether a person has steered the run since its last model call began.
+func (m *Message) Unheard() bool {
+	return slices.ContainsFunc(m.Blocks, func(b *Block) bool { return b.Type == BlockSteer && b.Call == len(m.Calls) })
+}
+
+// Markdown is the message as text: what a person wrote, or the answer.
+func (m *Message) Markdown() string {
+	if m.Role != RoleAssistant {
+		return m.Text
+	}
+	var texts []string
+	for _, b := range m.Blocks {
+		if text := strings.TrimSpace(b.Text); b.Type == BlockText && text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "\n\n")
+}

@@ -1,0 +1,115 @@
+package thread
+
+import "encoding/json"
+
+// Role says whose a message is.
+type Role string
+
+// The roles.
+const (
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+	RoleDivider   Role = "divider"
+)
+
+// Status is the state of a message.
+type Status string
+
+// The states of a message. Queued and Cancelled are for a person's messages,
+// which are otherwise Done.
+const (
+	Streaming   Status = "streaming"
+	Waiting     Status = "waiting"
+	Done        Status = "done"
+	Stopped     Status = "stopped"
+	Interrupted Status = "interrupted"
+	Failed      Status = "failed"
+	Queued      Status = "queued"
+	Cancelled   Status = "cancelled"
+)
+
+// Active reports whether a run still owns the message.
+func (s Status) Active() bool { return s == Streaming || s == Waiting }
+
+// StepStatus is the state of a step.
+type StepStatus string
+
+// The states of a step.
+const (
+	StepPending   StepStatus = "pending"
+	StepWaiting   StepStatus = "waiting"
+	StepRunning   StepStatus = "running"
+	StepDone      StepStatus = "done"
+	StepFailed    StepStatus = "failed"
+	StepDenied    StepStatus = "denied"
+	StepCancelled StepStatus = "cancelled"
+	StepUnknown   StepStatus = "unknown" // it started, and how it ended was never recorded
+)
+
+// ApprovalType says what a person is asked.
+type ApprovalType string
+
+// The things that a run can wait for.
+const (
+	ApproveTool     ApprovalType = "tool"
+	ApproveContinue ApprovalType = "continue"
+	ApproveQuestion ApprovalType = "question"
+)
+
+// Rule is a standing permission for a tool within a workspace.
+type Rule struct {
+	Tool  string `json:"tool"`
+	Scope string `json:"scope,omitempty"` // a command prefix or a host; empty covers every call
+}
+
+// Attachment refers to a blob.
+type Attachment struct {
+	Blob      string `json:"blob"`
+	Name      string `json:"name"`
+	MediaType string `json:"mediaType"`
+	Size      int64  `json:"size"`
+}
+
+// Widget is data for the component of that name.
+type Widget struct {
+	Name string          `json:"name"`
+	Data json.RawMessage `json:"data"`
+}
+
+// ProviderData is what a provider wants back untouched, such as a signature.
+// Only an adapter that recognises Origin may read it.
+type ProviderData struct {
+	Origin string          `json:"origin"`
+	Data   json.RawMessage `json:"data,omitempty"`
+}
+
+// Usage counts the tokens of a model call.
+type Usage struct {
+	Input     int      `json:"input"`
+	Output    int      `json:"output"`
+	Cached    int      `json:"cached,omitempty"`    // the part of Input read from a cache
+	Reasoning int      `json:"reasoning,omitempty"` // the part of Output spent on reasoning
+	Cost      *float64 `json:"cost,omitempty"`      // US dollars; nil is unknown
+}
+
+// Total sums the usage of several model calls.
+type Total struct {
+	Input, Output int
+	Cost          float64
+	Priced        int // calls whose cost is known
+	Unpriced      int // calls whose cost is not
+}
+
+// Add counts one more call. A nil usage is a call that reported nothing.
+func (t *Total) Add(u *Usage) {
+	if u != nil {
+		t.Input += u.Input
+		t.Output += u.Output
+	}
+	if u == nil || u.Cost == nil {
+		t.Unpriced++
+		return
+	}
+	t.Cost += *u.Cost
+	t.Priced++
+}

@@ -1,0 +1,77 @@
+// Package wake tells waiting readers that something changed, and never what.
+package wake
+
+import "sync"
+
+// Hub delivers wake-ups by topic. The zero value is ready.
+type Hub struct {
+	mu     sync.Mutex
+	topics map[string]map[*Signal]struct{}
+}
+
+// Signal is one reader's slot. Wake-ups that come while it is full merge, so a
+// slow reader skips ahead and never holds up a writer.
+type Signal struct {
+	C      <-chan struct{}
+	slot   chan struct{}
+	hub    *Hub
+	topics []string
+}
+
+// Watch returns a signal for the topics. Watch first and read after, so that no change is missed.
+func (h *Hub) Watch(topics ...string) *Signal {
+	slot := make(chan struct{}, 1)
+	s := &Signal{C: slot, slot: slot, hub: h, topics: topics}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.topics == nil {
+		h.topics = map[string]map[*Signal]struct{}{}
+	}
+	for _, topic := range topics {
+		if h.topics[topic] == nil {
+			h.topics[topic] = map[*Signal]struct{}{}
+		}
+		h.topics[topic][s] = struct{}{}
+	}
+	return s
+}
+
+// Wake fills the slot of every signal that watches one of the topics. All slots
+// are filled before Fired answers for any of them.
+func (h *Hub) Wake(topics ...string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, topic := range topics {
+		for s := range h.topics[topic] {
+			select {
+			case s.slot <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// Fired empties the slot and reports whether it was full. It suits a cache that
+// checks for staleness when it is read.
+func (s *Signal) Fired() bool {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	select {
+	case <-s.slot:
+		return true
+	default:
+		return false
+	}
+}
+
+// Close stops the wake-ups.
+func (s *Signal) Close() {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	for _, topic := range s.topics {
+		delete(s.hub.topics[topic], s)
+		if len(s.hub.topics[topic]) == 0 {
+			delete(s.hub.topics, topic)
+		}
+	}
+}
