@@ -1,0 +1,92 @@
+package config
+
+import "strings"
+
+// The kinds of channel: each is one wire protocol.
+const (
+	KindOpenAI          = "openai"
+	KindOpenAIResponses = "openai-responses"
+	KindAnthropic       = "anthropic"
+	KindBedrock         = "bedrock"
+	KindClaudeCLI       = "claude-cli"
+)
+
+// Channel is one way to reach models: a provider, its address and its key.
+type Channel struct {
+	Name string `yaml:"name" json:"name"`
+	Kind string `yaml:"kind" json:"kind"`
+	// BaseURL is empty to mean the provider's own address.
+	BaseURL string `yaml:"baseURL" json:"baseURL,omitempty"`
+	APIKey  string `yaml:"apiKey" json:"apiKey,omitempty"`
+	// Model is the default model. Empty means: pick from Models, or else from the server's list.
+	Model  string  `yaml:"model" json:"model,omitempty"`
+	Models []Model `yaml:"models" json:"models,omitempty"`
+	// Failover names the channels to try, in order, when this one fails.
+	Failover []string `yaml:"failover" json:"failover,omitempty"`
+	// Headers go with every request. Their values may be secrets.
+	Headers map[string]string `yaml:"headers" json:"headers,omitempty"`
+	// Region is the AWS region of a bedrock channel.
+	Region string `yaml:"region" json:"region,omitempty"`
+}
+
+// Model describes one model of a channel. A nil or zero field is unknown.
+type Model struct {
+	ID            string `yaml:"id" json:"id"`
+	ContextTokens int    `yaml:"contextTokens" json:"contextTokens,omitempty"`
+	Images        *bool  `yaml:"images" json:"images,omitempty"`
+	PDF           *bool  `yaml:"pdf" json:"pdf,omitempty"`
+	// InputPrice and OutputPrice are per million tokens.
+	InputPrice  *float64 `yaml:"inputPrice" json:"inputPrice,omitempty"`
+	OutputPrice *float64 `yaml:"outputPrice" json:"outputPrice,omitempty"`
+}
+
+// Validate returns a [*FieldError] for the first setting that is wrong.
+func (c Channel) Validate() error {
+	return first(
+		checkName("name", c.Name),
+		checkChoice("kind", "the kind", c.Kind, KindOpenAI, KindOpenAIResponses, KindAnthropic, KindBedrock, KindClaudeCLI),
+		checkURL("baseURL", "the base URL", c.BaseURL),
+		checkLine("apiKey", "the API key", c.APIKey),
+		checkLine("model", "the model", c.Model),
+		checkList("models", "id", c.Models, func(m Model) string { return m.ID }),
+		c.checkFailover(),
+		checkHeaders(c.Headers),
+		c.checkRegion(),
+	)
+}
+
+func (c Channel) checkFailover() error {
+	for i, name := range c.Failover {
+		if name == c.Name {
+			return invalid(item("failover", i), "a channel cannot fail over to itself")
+		}
+		if err := checkName(item("failover", i), name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c Channel) checkRegion() error {
+	if c.Region != "" && !isWord(c.Region, "-") {
+		return invalid("region", "the region must look like us-east-1")
+	}
+	return nil
+}
+
+// Validate returns a [*FieldError] for the first setting that is wrong.
+func (m Model) Validate() error {
+	switch {
+	case strings.TrimSpace(m.ID) == "":
+		return invalid("id", "a model needs an id")
+	case m.ContextTokens < 0:
+		return invalid("contextTokens", "the context size cannot be negative")
+	case !within(m.InputPrice, maxPrice):
+		return invalid("inputPrice", "the input price must be a number from 0 to %d, per million tokens", maxPrice)
+	case !within(m.OutputPrice, maxPrice):
+		return invalid("outputPrice", "the output price must be a number from 0 to %d, per million tokens", maxPrice)
+	}
+	return checkLine("id", "the model id", m.ID)
+}
+
+const maxPrice = 1_000_000

@@ -1,0 +1,165 @@
+// Package config holds Respool's settings and reads them from a YAML file.
+//
+// Channels, presets, workspaces and MCP servers are also stored as JSON when a person adds them in Settings, so each
+// validates on its own. A name that one entry gives for another is not checked here: it may be defined in either place.
+package config
+
+import (
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// Config is the whole config file, with defaults filled in.
+type Config struct {
+	Server Server `yaml:"server" json:"server"`
+	// Database is empty for SQLite in the data folder, or a postgres:// URL.
+	Database   string               `yaml:"database" json:"database,omitempty"`
+	Chat       Chat                 `yaml:"chat" json:"chat"`
+	Channels   []Channel            `yaml:"channels" json:"channels,omitempty"`
+	Presets    []Preset             `yaml:"presets" json:"presets,omitempty"`
+	Workspaces []Workspace          `yaml:"workspaces" json:"workspaces,omitempty"`
+	MCPServers map[string]MCPServer `yaml:"mcpServers" json:"mcpServers,omitempty"`
+	Tools      Tools                `yaml:"tools" json:"tools"`
+	Agents     []Agent              `yaml:"agents" json:"agents,omitempty"`
+	Evals      Evals                `yaml:"evals" json:"evals"`
+
+	// EnvChannels come from the OPENAI_* and ANTHROPIC_* variables. They are set only when the file has no channel.
+	EnvChannels []Channel `yaml:"-" json:"-"`
+	// Path is the absolute path of the file that was read, or empty when there was none.
+	Path string `yaml:"-" json:"-"`
+	// Warnings describe problems that do not prevent a start. They hold no secrets.
+	Warnings []string `yaml:"-" json:"-"`
+}
+
+// Server says how Respool is reached.
+type Server struct {
+	// Port is the first port tried; 0 picks a free one.
+	Port int `yaml:"port" json:"port"`
+	// PublicURL is the address of a proxy or tunnel in front of the server.
+	PublicURL string `yaml:"publicURL" json:"publicURL,omitempty"`
+	// ReuseExistingServer lets a client command use a server that is already running.
+	ReuseExistingServer bool `yaml:"reuseExistingServer" json:"reuseExistingServer"`
+	// StartTimeout is how long a client command waits for a server that it started.
+	StartTimeout time.Duration `yaml:"startTimeout" json:"startTimeout"`
+}
+
+// Chat tunes the built-in agent.
+type Chat struct {
+	// DefaultChannel is empty to mean the first channel.
+	DefaultChannel   string        `yaml:"defaultChannel" json:"defaultChannel,omitempty"`
+	StreamingEnabled bool          `yaml:"streamingEnabled" json:"streamingEnabled"`
+	RetryAttempts    int           `yaml:"retryAttempts" json:"retryAttempts"`
+	RetryDelay       time.Duration `yaml:"retryDelay" json:"retryDelay"`
+	// StallTimeout is how long a provider may stay silent before the attempt counts as failed.
+	StallTimeout time.Duration `yaml:"stallTimeout" json:"stallTimeout"`
+	// MaxSteps is how many tool rounds a run takes before it pauses.
+	MaxSteps int `yaml:"maxSteps" json:"maxSteps"`
+}
+
+// Tools tunes the built-in tools.
+type Tools struct {
+	// FetchAllow lists the hosts, IP addresses and CIDR ranges that fetch_url may reach although they are private.
+	FetchAllow   []string      `yaml:"fetchAllow" json:"fetchAllow,omitempty"`
+	ShellTimeout time.Duration `yaml:"shellTimeout" json:"shellTimeout"`
+}
+
+// Evals says how test cases are judged and where they are kept.
+type Evals struct {
+	// Judge names a channel.
+	Judge   string `yaml:"judge" json:"judge,omitempty"`
+	Storage string `yaml:"storage" json:"storage"`
+}
+
+// Default returns the settings that apply without a config file or environment.
+func Default() Config {
+	return Config{
+		Server: Server{Port: 4001, ReuseExistingServer: true, StartTimeout: 30 * time.Second},
+		Chat: Chat{
+			StreamingEnabled: true,
+			RetryAttempts:    3,
+			RetryDelay:       time.Second,
+			StallTimeout:     2 * time.Minute,
+			MaxSteps:         50,
+		},
+		Tools: Tools{ShellTimeout: 2 * time.Minute},
+		Evals: Evals{Storage: "sql"},
+	}
+}
+
+// Validate returns a [*FieldError] for the first setting that is wrong.
+func (c Config) Validate() error {
+	return first(
+		under("server", c.Server.Validate()),
+		checkDatabase(c.Database),
+		under("chat", c.Chat.Validate()),
+		checkList("channels", "name", c.Channels, func(c Channel) string { return c.Name }),
+		checkList("presets", "name", c.Presets, func(p Preset) string { return p.Name }),
+		checkList("workspaces", "name", c.Workspaces, func(w Workspace) string { return w.Name }),
+		checkMCPServers(c.MCPServers),
+		under("tools", c.Tools.Validate()),
+		checkList("agents", "name", c.Agents, func(a Agent) string { return a.Name }),
+		under("evals", c.Evals.Validate()),
+	)
+}
+
+func checkDatabase(database string) error {
+	if database == "" || strings.HasPrefix(database, "postgres://") || strings.HasPrefix(database, "postgresql://") {
+		return nil
+	}
+	return invalid("database", "the database must be empty (SQLite in the data folder) or a postgres:// URL")
+}
+
+// Validate returns a [*FieldError] for the first setting that is wrong.
+func (s Server) Validate() error {
+	if s.Port < 0 || s.Port > 65535 {
+		return invalid("port", "the port must be between 0 and 65535")
+	}
+	if s.StartTimeout <= 0 {
+		return invalid("startTimeout", "the start timeout must be longer than zero")
+	}
+	if err := checkURL("publicURL", "the public URL", s.PublicURL); err != nil {
+		return err
+	}
+	// Pages link to each other from the root, so a prefix would break every link.
+	if u, err := url.Parse(s.PublicURL); err == nil && (strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "" || u.User != nil) {
+		return invalid("publicURL", "the public URL must be only a scheme and a host, such as https://chat.example.com")
+	}
+	return nil
+}
+
+// Validate returns a [*FieldError] for the first setting that is wrong.
+func (c Chat) Validate() error {
+	switch {
+	case c.RetryAttempts < 0:
+		return invalid("retryAttempts", "the number of retries cannot be negative")
+	case c.RetryDelay < 0:
+		return invalid("retryDelay", "the retry delay cannot be negative")
+	case c.StallTimeout <= 0:
+		return invalid("stallTimeout", "the stall timeout must be longer than zero")
+	case c.MaxSteps < 1:
+		return invalid("maxSteps", "the step limit must be at least 1")
+	}
+	return nil
+}
+
+// Validate returns a [*FieldError] for the first setting that is wrong.
+func (t Tools) Validate() error {
+	if t.ShellTimeout <= 0 {
+		return invalid("shellTimeout", "the shell timeout must be longer than zero")
+	}
+	for i, entry := range t.FetchAllow {
+		_, notRange := netip.ParsePrefix(entry)
+		_, notAddress := netip.ParseAddr(entry)
+		if notRange != nil && notAddress != nil && !isWord(entry, ".-_") {
+			return invalid(item("fetchAllow", i), "each entry must be a host name, an IP address or a range such as 192.168.1.0/24, with no scheme or port")
+		}
+	}
+	return nil
+}
+
+// Validate returns a [*FieldError] for the first setting that is wrong.
+func (e Evals) Validate() error {
+	return checkChoice("storage", "the storage", e.Storage, "sql", "file", "opensearch")
+}

@@ -1,0 +1,88 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// MCPServer is a source of tools: a command that speaks MCP on its standard streams, or a URL.
+type MCPServer struct {
+	Command string            `yaml:"command" json:"command,omitempty"`
+	Args    []string          `yaml:"args" json:"args,omitempty"`
+	Env     map[string]string `yaml:"env" json:"env,omitempty"`
+	URL     string            `yaml:"url" json:"url,omitempty"`
+	Headers map[string]string `yaml:"headers" json:"headers,omitempty"`
+}
+
+// Agent is an outside agent: a command to start, or a URL.
+type Agent struct {
+	Name    string            `yaml:"name" json:"name"`
+	Kind    string            `yaml:"kind" json:"kind"`
+	Command string            `yaml:"command" json:"command,omitempty"`
+	Args    []string          `yaml:"args" json:"args,omitempty"`
+	Env     map[string]string `yaml:"env" json:"env,omitempty"`
+	URL     string            `yaml:"url" json:"url,omitempty"`
+	Headers map[string]string `yaml:"headers" json:"headers,omitempty"`
+}
+
+// Validate returns a [*FieldError] for the first setting that is wrong.
+func (s MCPServer) Validate() error {
+	switch {
+	case strings.TrimSpace(s.Command) == "" && s.URL == "":
+		return invalid("command", "an MCP server needs a command or a URL")
+	case s.Command != "" && s.URL != "":
+		return invalid("url", "an MCP server takes a command or a URL, not both")
+	case s.URL != "" && len(s.Args) > 0:
+		return invalid("args", "arguments go with a command, not with a URL")
+	case s.URL != "" && len(s.Env) > 0:
+		return invalid("env", "environment variables go with a command, not with a URL")
+	case s.Command != "" && len(s.Headers) > 0:
+		return invalid("headers", "headers go with a URL, not with a command")
+	}
+	return first(
+		checkLine("command", "the command", s.Command),
+		checkEnv(s.Env),
+		checkURL("url", "the URL", s.URL),
+		checkHeaders(s.Headers),
+	)
+}
+
+// ValidateMCPName returns a [*FieldError] unless name can be an MCP server's. The name becomes part of its tools'
+// names, where providers allow few characters.
+func ValidateMCPName(name string) error {
+	if !isWord(name, "-_") || len(name) > 32 {
+		return invalid("name", "an MCP server's name must be 1 to 32 letters, digits, hyphens or underscores")
+	}
+	return nil
+}
+
+func checkMCPServers(servers map[string]MCPServer) error {
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		if err := first(ValidateMCPName(name), servers[name].Validate()); err != nil {
+			return under("mcpServers."+name, err)
+		}
+	}
+	return nil
+}
+
+// Validate returns a [*FieldError] for the first setting that is wrong.
+func (a Agent) Validate() error {
+	return first(
+		checkName("name", a.Name),
+		checkChoice("kind", "the kind", a.Kind, "acp", "opencode", "claude-cli", "ag-ui", "rest", "subprocess"),
+		checkLine("command", "the command", a.Command),
+		checkEnv(a.Env),
+		checkURL("url", "the URL", a.URL),
+		checkHeaders(a.Headers),
+	)
+}
+
+func checkEnv(env map[string]string) error {
+	for name := range env {
+		if name == "" || strings.ContainsAny(name, "= \t\r\n\x00") {
+			return invalid("env", "a variable's name cannot be empty or hold = or a space")
+		}
+	}
+	return nil
+}
