@@ -1,0 +1,142 @@
+// Package llmtest is a scripted model server for tests. It speaks OpenAI's chat
+// completions on loopback, and the test writes each reply step by step:
+//
+//	server := llmtest.New(t, func(c *llmtest.Call) {
+//		switch {
+//		case c.IsTitle():
+//			c.Text("A title")
+//		case len(c.ToolResults()) == 0:
+//			c.ToolCall("read_file", `{"path":"go.mod"}`)
+//		default:
+//			c.Text("The module ", "is ")
+//			c.Wait(release)
+//			c.Text("respool.")
+//		}
+//	})
+//	model := openai.New(llm.Endpoint{BaseURL: server.URL})
+package llmtest
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+)
+
+// Script writes the reply to one request, which ends when the script returns.
+// Writing nothing gives an empty reply. Scripts of different requests run
+// concurrently.
+type Script func(*Call)
+
+// Say is a script that answers every request with the same text.
+func Say(chunks ...string) Script {
+	return func(c *Call) { c.Text(chunks...) }
+}
+
+// Server is a running scripted model.
+type Server struct {
+	// URL is the base URL, ending in /v1.
+	URL string
+
+	http   *httptest.Server
+	script Script
+	closed chan struct{}
+	once   sync.Once
+
+	mu       sync.Mutex
+	models   []string
+	requests []Request
+}
+
+// New starts a server that closes when the test ends.
+func New(t interface{ Cleanup(func()) }, script Script) *Server {
+	s := Start(script)
+	t.Cleanup(s.Close)
+	return s
+}
+
+// Start starts a server that the caller closes. It lists one model, "scripted",
+// and answers for any.
+func Start(script Script) *Server {
+	s := &Server{script: script, closed: make(chan struct{}), models: []string{"scripted"}}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/chat/completions", s.chat)
+	mux.HandleFunc("GET /v1/models", s.listModels)
+	s.http = httptest.NewServer(mux)
+	s.URL = s.http.URL + "/v1"
+	return s
+}
+
+// Close releases the scripts that are waiting and stops the server.
+func (s *Server) Close() {
+	s.once.Do(func() {
+		close(s.closed)
+		s.http.CloseClientConnections()
+		s.http.Close()
+	})
+}
+
+// SetModels replaces the model list.
+func (s *Server) SetModels(ids ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.models = ids
+}
+
+// Requests returns the chat requests so far, without those for titles.
+func (s *Server) Requests() []Request {
+	return slices.DeleteFunc(s.all(), Request.IsTitle)
+}
+
+// TitleRequests returns the requests for titles so far.
+func (s *Server) TitleRequests() []Request {
+	return slices.DeleteFunc(s.all(), func(r Request) bool { return !r.IsTitle() })
+}
+
+func (s *Server) all() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+func (s *Server) record(req *Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	req.Number = 1
+	for _, earlier := range s.requests {
+		if earlier.title == req.title {
+			req.Number++
+		}
+	}
+	s.requests = append(s.requests, *req)
+}
+
+func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
+	req, err := readRequest(r)
+	call := &Call{w: w, gone: r.Context().Done(), closed: s.closed}
+	if err != nil {
+		call.Fail(http.StatusBadRequest, err.Error())
+		return
+	}
+	s.record(&req)
+	call.Request = req
+	s.script(call)
+	call.end()
+}
+
+func (s *Server) listModels(w http.ResponseWriter, _ *http.Request) {
+	type model struct {
+		ID string `json:"id"`
+	}
+	var list struct {
+		Data []model `json:"data"`
+	}
+	s.mu.Lock()
+	for _, id := range s.models {
+		list.Data = append(list.Data, model{id})
+	}
+	s.mu.Unlock()
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(list)
+}
