@@ -1,0 +1,70 @@
+// Package tool is the contract between the agent loop and the things a model
+// can call. The built-in tools and the MCP client are in packages below it.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+
+	"respool/internal/thread"
+)
+
+// Tool is something a model can call. A Tool keeps nothing between Ask and
+// Run, because the server may restart while a person decides.
+type Tool interface {
+	Spec() Spec
+	// Label describes a call. It is pure, and tolerates bad arguments.
+	Label(args json.RawMessage) Label
+	// Ask returns nil if the call may run now, because it is harmless or one of
+	// the rules covers it. An error goes to the model as a failed result.
+	Ask(ctx context.Context, args json.RawMessage, rules []thread.Rule) (*Ask, error)
+	// Run makes the call. An error goes to the model as a failed result.
+	Run(ctx context.Context, call Call) (Result, error)
+}
+
+// Spec describes a tool to a model.
+type Spec struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage // JSON Schema of the arguments
+	ReadOnly    bool            // no side effects, so it may run beside other calls
+}
+
+// Label describes a call to people: "Read store/append.go", "Run go test ./...".
+type Label struct {
+	Title    string
+	Code     string
+	Language string
+}
+
+// Ask is what a person has to decide before a call runs.
+type Ask struct {
+	Title    string
+	Widget   *thread.Widget // exactly what would happen
+	Rule     *thread.Rule   // what "always allow" would cover; nil if not offered
+	Question bool           // the person gives answers, not a permission
+}
+
+// Call is one use of a tool.
+type Call struct {
+	Args    json.RawMessage
+	Live    io.Writer           // takes output as it happens; may be nil
+	Shown   *thread.Widget      // what the person approved, if asked
+	Answers map[string][]string // to a Question, by field name
+}
+
+// Result is what a call produced.
+type Result struct {
+	Output string
+	Failed bool
+	Images []Image
+	Widget *thread.Widget     // shown on the step
+	Show   *thread.ShowWidget // shown in the answer
+}
+
+// Image is a picture for the model to look at.
+type Image struct {
+	MediaType string
+	Data      []byte
+}
