@@ -132,6 +132,7 @@ func (s *Server) listModels(w http.ResponseWriter, _ *http.Request) {
 	var list struct {
 		Data []model `json:"data"`
 	}
+	list.Data = []model{}
 	s.mu.Lock()
 	for _, id := range s.models {
 		list.Data = append(list.Data, model{id})

@@ -1,0 +1,120 @@
+package llmtest_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"respool/internal/llm"
+	"respool/internal/llm/llmtest"
+	"respool/internal/llm/openai"
+)
+
+func ask(text string) llm.Request {
+	return llm.Request{Model: "m", Messages: []llm.Message{llm.User(llm.Text(text))}, Tools: []llm.Tool{{Name: "clock"}}}
+}
+
+func TestScriptPlaysAToolRound(t *testing.T) {
+	for _, noStream := range []bool{false, true} {
+		server := llmtest.New(t, func(c *llmtest.Call) {
+			if results := c.ToolResults(); len(results) > 0 {
+				c.Text("It is ", results[0])
+				c.Usage(12, 3)
+				return
+			}
+			c.Reasoning("Asked: ", c.LastUser())
+			c.ToolCall("clock", `{"zone":"UTC"}`)
+		})
+		model := openai.New(llm.Endpoint{BaseURL: server.URL})
+		req := ask("time?")
+		req.NoStream = noStream
+		first, err := llm.Collect(model.Stream(t.Context(), req))
+		if err != nil || len(first.Calls()) != 1 {
+			t.Fatalf("first reply: %+v, %v", first, err)
+		}
+		result := llm.Part{Kind: llm.PartToolResult, Result: llm.ToolResult{CallID: first.Calls()[0].ID, Text: "noon"}}
+		req.Messages = append(req.Messages, llm.Assistant(first.Parts...), llm.User(result))
+		second, err := llm.Collect(model.Stream(t.Context(), req))
+		if err != nil || second.Text() != "It is noon" || second.Usage != (llm.Usage{Input: 12, Output: 3}) {
+			t.Fatalf("second reply: %+v, %v", second, err)
+		}
+		want := []llmtest.Message{
+			{Role: "user", Text: "time?"},
+			{Role: "assistant", Reasoning: "Asked: time?", Calls: []llmtest.ToolCall{{ID: "call_1_1", Name: "clock", Args: `{"zone":"UTC"}`}}},
+			{Role: "tool", Text: "noon", CallID: "call_1_1"},
+		}
+		if diff := cmp.Diff(want, server.Requests()[1].Messages); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestScriptedFaultsHaveTheirClass(t *testing.T) {
+	for name, tc := range map[string]struct {
+		script llmtest.Script
+		class  llm.Class
+		wait   time.Duration
+	}{
+		"nothing":    {script: func(*llmtest.Call) {}, class: llm.ClassEmpty},
+		"cut":        {script: func(c *llmtest.Call) { c.Text("half"); c.Cut() }, class: llm.ClassCutOff},
+		"key":        {script: func(c *llmtest.Call) { c.Fail(http.StatusUnauthorized, "no") }, class: llm.ClassAuth},
+		"overflow":   {script: (*llmtest.Call).Overflow, class: llm.ClassOverflow},
+		"mid-stream": {script: func(c *llmtest.Call) { c.Text("half"); c.Fail(http.StatusBadGateway, "oops") }, class: llm.ClassRetryable},
+		"wait": {script: func(c *llmtest.Call) {
+			c.RetryAfter(1500 * time.Millisecond)
+			c.Fail(http.StatusTooManyRequests, "slow down")
+		}, class: llm.ClassRetryable, wait: 1500 * time.Millisecond},
+	} {
+		model := openai.New(llm.Endpoint{BaseURL: llmtest.New(t, tc.script).URL})
+		_, err := llm.Collect(model.Stream(t.Context(), ask("hi")))
+		if e, ok := errors.AsType[*llm.Error](err); !ok || e.Class != tc.class || e.RetryAfter != tc.wait {
+			t.Errorf("%s: got %#v", name, err)
+		}
+	}
+}
+
+func TestTitleRequestsAreCountedApart(t *testing.T) {
+	server := llmtest.New(t, llmtest.Say("ok"))
+	model := openai.New(llm.Endpoint{BaseURL: server.URL})
+	for _, text := range []string{"one", "Generate a title for this", "two"} {
+		if _, err := llm.Collect(model.Stream(t.Context(), ask(text))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	chats := server.Requests()
+	if len(chats) != 2 || chats[1].Number != 2 || chats[1].LastUser() != "two" || len(server.TitleRequests()) != 1 {
+		t.Errorf("recorded %+v", chats)
+	}
+}
+
+func TestHangEndsWhenTheClientLeaves(t *testing.T) {
+	left := make(chan struct{})
+	server := llmtest.New(t, func(c *llmtest.Call) {
+		c.Text("begun")
+		c.Hang()
+		close(left)
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var last error
+	for _, last = range openai.New(llm.Endpoint{BaseURL: server.URL}).Stream(ctx, ask("hi")) {
+		cancel()
+	}
+	<-left
+	if !errors.Is(last, context.Canceled) {
+		t.Errorf("got %v", last)
+	}
+}
+
+func TestModelListCanBeSet(t *testing.T) {
+	server := llmtest.New(t, llmtest.Say())
+	server.SetModels("a", "b")
+	models, err := openai.New(llm.Endpoint{BaseURL: server.URL}).Models(t.Context())
+	if diff := cmp.Diff([]llm.ModelInfo{{ID: "a"}, {ID: "b"}}, models); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+}

@@ -1,0 +1,167 @@
+package openai
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"respool/internal/llm"
+	"respool/internal/llm/wire"
+)
+
+// chunk is a piece of a stream, or a whole reply.
+type chunk struct {
+	Choices []choice        `json:"choices"`
+	Usage   *usage          `json:"usage"`
+	Error   json.RawMessage `json:"error"`
+	// Message marks an error that has no wrapper, as vLLM's and Mistral's.
+	Message json.RawMessage `json:"message"`
+	Groq    struct {
+		Usage *usage `json:"usage"`
+	} `json:"x_groq"`
+}
+
+type choice struct {
+	Delta        *delta          `json:"delta"`
+	Message      *delta          `json:"message"`
+	Finish       string          `json:"finish_reason"`
+	NativeFinish string          `json:"native_finish_reason"`
+	Error        json.RawMessage `json:"error"`
+}
+
+type delta struct {
+	Content          content     `json:"content"`
+	Refusal          string      `json:"refusal"`
+	Reasoning        string      `json:"reasoning"`
+	ReasoningContent string      `json:"reasoning_content"`
+	Details          []detail    `json:"reasoning_details"`
+	Calls            []callDelta `json:"tool_calls"`
+}
+
+type decoder struct {
+	out    *wire.Output
+	origin string
+
+	reasoning reasoningData // of the open reasoning block
+	calls     callSet
+	usage     usage
+	complete  bool
+}
+
+func (d *decoder) event(event wire.Event) error {
+	if string(event.Data) == "[DONE]" {
+		d.complete = true
+		return wire.ErrDone
+	}
+	var c chunk
+	if err := wire.Decode(event.Data, &c); err != nil {
+		return err
+	}
+	d.usage.update(c.Groq.Usage)
+	d.usage.update(c.Usage)
+	d.complete = d.complete || event.Whole
+	var err error
+	if len(c.Choices) > 0 {
+		err = d.choice(c.Choices[0], event.Whole)
+	}
+	if isSet(c.Error) || len(c.Choices) == 0 && isSet(c.Message) {
+		return wire.Failure(0, event.Data)
+	}
+	return err
+}
+
+func (d *decoder) choice(c choice, whole bool) error {
+	if whole {
+		c.Delta = cmp.Or(c.Message, c.Delta)
+	}
+	if c.Delta != nil {
+		d.delta(c.Delta, whole)
+	}
+	if isSet(c.Error) {
+		return wire.Failure(0, c.Error)
+	}
+	switch c.Finish {
+	case "":
+		return nil
+	case "error", "network_error", "insufficient_system_resource", "abort":
+		return wire.Classify(0, "", "it ended the reply with "+cmp.Or(c.NativeFinish, c.Finish))
+	case "length", "model_length", "max_tokens":
+		d.out.Finish = llm.FinishLength
+	case "content_filter":
+		d.out.Finish = llm.FinishFiltered
+	}
+	d.complete = true
+	return nil
+}
+
+func (d *decoder) delta(delta *delta, whole bool) {
+	switch {
+	case delta.ReasoningContent != "":
+		d.reason(fieldReasoningContent, delta.ReasoningContent)
+	case delta.Reasoning != "":
+		d.reason(fieldReasoning, delta.Reasoning)
+	default:
+		for _, entry := range delta.Details {
+			d.out.Reasoning(entry.text())
+		}
+	}
+	for _, entry := range delta.Details {
+		d.reasoning.Details = appendDetail(d.reasoning.Details, entry)
+	}
+	for _, part := range delta.Content {
+		for _, thought := range part.Thinking {
+			d.reason(fieldContent, thought.Text)
+		}
+		d.text(part.Text)
+	}
+	d.text(delta.Refusal)
+	for i, call := range delta.Calls {
+		if whole {
+			call.Index = &i
+		}
+		d.calls.add(call)
+	}
+}
+
+func (d *decoder) reason(field, text string) {
+	if text != "" {
+		d.reasoning.Field = field
+		d.out.Reasoning(text)
+	}
+}
+
+func (d *decoder) text(text string) {
+	if text != "" {
+		d.endReasoning()
+		d.out.TaggedText(text)
+	}
+}
+
+func (d *decoder) endReasoning() {
+	if d.reasoning.Field != "" || d.reasoning.Details != nil {
+		d.out.EndBlock(llm.PartReasoning, wire.Seal(d.origin, d.reasoning))
+		d.reasoning = reasoningData{}
+	}
+}
+
+// end takes the result of reading the reply. After a finish reason, a broken
+// connection costs at most the usage.
+func (d *decoder) end(err error) error {
+	d.out.Usage = d.usage.total()
+	switch {
+	case err != nil && (!d.complete || llm.ClassOf(err) != llm.ClassCutOff):
+		return err
+	case !d.complete:
+		return wire.Unfinished()
+	}
+	d.endReasoning()
+	d.calls.emit(d.out, d.origin)
+	return nil
+}
+
+func isSet(value json.RawMessage) bool {
+	switch string(value) {
+	case "", "null", `""`, "{}", "false":
+		return false
+	}
+	return true
+}

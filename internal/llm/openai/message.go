@@ -1,0 +1,155 @@
+package openai
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"respool/internal/llm"
+	"respool/internal/llm/wire"
+)
+
+type message struct {
+	Role             string     `json:"role"`
+	Content          content    `json:"content"`
+	Reasoning        string     `json:"reasoning,omitempty"`
+	ReasoningContent string     `json:"reasoning_content,omitempty"`
+	ReasoningDetails []detail   `json:"reasoning_details,omitempty"`
+	ToolCalls        []toolCall `json:"tool_calls,omitempty"`
+	ToolCallID       string     `json:"tool_call_id,omitempty"`
+}
+
+type toolCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+	Extra json.RawMessage `json:"extra_content,omitempty"`
+}
+
+// content is a string or a list of parts, in requests and replies alike.
+type content []contentPart
+
+type contentPart struct {
+	Type     string     `json:"type"`
+	Text     string     `json:"text,omitempty"`
+	Thinking parts      `json:"thinking,omitempty"`
+	Image    *imagePart `json:"image_url,omitempty"`
+	File     *filePart  `json:"file,omitempty"`
+}
+
+// parts is content that is always written as a list.
+type parts []contentPart
+
+type imagePart struct {
+	URL string `json:"url"`
+}
+
+type filePart struct {
+	Name string `json:"filename"`
+	Data string `json:"file_data"`
+}
+
+func textContent(text string) content { return content{{Type: "text", Text: text}} }
+
+// MarshalJSON writes plain text as a string, which is all that some servers read.
+func (c content) MarshalJSON() ([]byte, error) {
+	texts := make([]string, len(c))
+	for i, part := range c {
+		if part.Type != "text" {
+			return json.Marshal(parts(c))
+		}
+		texts[i] = part.Text
+	}
+	return json.Marshal(strings.Join(texts, "\n\n"))
+}
+
+func (c *content) UnmarshalJSON(data []byte) error { return (*parts)(c).UnmarshalJSON(data) }
+
+func (p *parts) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		return wire.Decode(data, (*[]contentPart)(p))
+	}
+	*p = parts{{Type: "text"}}
+	return json.Unmarshal(data, &(*p)[0].Text)
+}
+
+// userMessages returns a tool message for each result, then a user message for
+// the rest. A tool message cannot hold images, so they go with the rest.
+func userMessages(from []llm.Part, plan *wire.Plan) []message {
+	var out []message
+	var rest content
+	for _, part := range from {
+		switch part.Kind {
+		case llm.PartToolResult:
+			out = append(out, message{Role: "tool", ToolCallID: part.Result.CallID, Content: textContent(wire.ResultText(part.Result))})
+			if len(part.Result.Images) > 0 {
+				rest = append(rest, resultImages(part.Result, plan)...)
+			}
+		case llm.PartImage:
+			rest = append(rest, imageOf(part.File))
+		case llm.PartDocument:
+			rest = append(rest, contentPart{Type: "file", File: &filePart{wire.DocumentName(part.File), wire.DataURL(part.File)}})
+		default:
+			rest = append(rest, textContent(part.Text)...)
+		}
+	}
+	if len(rest) == 0 {
+		return out
+	}
+	if len(out) > 0 && plan.Uses(wire.Fallback{Name: "reply after tools", Signs: []string{"after role 'tool'", "must alternate"}}) {
+		out = append(out, message{Role: "assistant", Content: textContent("I have the results.")})
+	}
+	return append(out, message{Role: "user", Content: rest})
+}
+
+// resultImages gives way for a model without vision, since the person did not
+// choose to send these and could not take them out of the thread.
+func resultImages(result llm.ToolResult, plan *wire.Plan) content {
+	if plan.Uses(wire.Fallback{
+		Name: "no result images", Signs: []string{"image", "vision", "multimodal", "multi-modal"}, Once: true,
+		Notice: "The model refused the images that a tool returned, so they were left out.",
+	}) {
+		return nil
+	}
+	out := textContent("[Images from the call " + result.CallID + "]")
+	for _, image := range result.Images {
+		out = append(out, imageOf(image))
+	}
+	return out
+}
+
+func imageOf(file llm.File) contentPart {
+	return contentPart{Type: "image_url", Image: &imagePart{wire.DataURL(file)}}
+}
+
+func assistantMessage(from []llm.Part, plan *wire.Plan) message {
+	m := message{Role: "assistant"}
+	for _, part := range from {
+		switch part.Kind {
+		case llm.PartText:
+			m.Content = append(m.Content, textContent(part.Text)...)
+		case llm.PartToolCall:
+			call := toolCall{ID: part.Call.ID, Type: "function", Extra: wire.Unseal[callData](part.Opaque).Extra}
+			call.Function.Name, call.Function.Arguments = part.Call.Name, string(part.Call.Args)
+			m.ToolCalls = append(m.ToolCalls, call)
+		}
+	}
+	reasoned := slices.ContainsFunc(from, func(part llm.Part) bool { return part.Kind == llm.PartReasoning })
+	// Calls that another model made lack what DeepSeek and Gemini demand of
+	// their own. Both take a stand-in.
+	if len(m.ToolCalls) > 0 && !reasoned && plan.Uses(wire.Fallback{Name: "blank reasoning", Signs: []string{
+		"must be passed back", "reasoning_content is missing", "missing `reasoning_content`", "missing reasoning_content",
+	}}) {
+		m.ReasoningContent = " "
+	}
+	if len(m.ToolCalls) > 0 && m.ToolCalls[0].Extra == nil && plan.Uses(wire.Fallback{Name: "unsigned calls", Signs: []string{"thought_signature"}}) {
+		m.ToolCalls[0].Extra = json.RawMessage(`{"google":{"thought_signature":"skip_thought_signature_validator"}}`)
+	}
+	if reasoned {
+		m.echoReasoning(from, plan)
+	}
+	return m
+}

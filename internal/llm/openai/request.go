@@ -1,0 +1,88 @@
+package openai
+
+import (
+	"encoding/json"
+	"strings"
+
+	"respool/internal/llm"
+	"respool/internal/llm/wire"
+)
+
+type request struct {
+	Model               string         `json:"model"`
+	Messages            []message      `json:"messages"`
+	Tools               []tool         `json:"tools,omitempty"`
+	Temperature         *float64       `json:"temperature,omitempty"`
+	MaxTokens           int            `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int            `json:"max_completion_tokens,omitempty"`
+	ReasoningEffort     string         `json:"reasoning_effort,omitempty"`
+	Stream              bool           `json:"stream"`
+	StreamOptions       *streamOptions `json:"stream_options,omitempty"`
+}
+
+type streamOptions struct {
+	IncludeUsage bool `json:"include_usage"`
+}
+
+type tool struct {
+	Type     string   `json:"type"`
+	Function function `json:"function"`
+}
+
+type function struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+func newRequest(req llm.Request, origin string, plan *wire.Plan) request {
+	body := request{
+		Model:           req.Model,
+		Stream:          !req.NoStream,
+		Temperature:     plan.Temperature(req),
+		ReasoningEffort: plan.Effort(req, "effort", "not support thinking", "think value"),
+	}
+	if body.Stream && !plan.Uses(wire.Fallback{Name: "no usage", Signs: []string{"stream_options", "include_usage"}}) {
+		body.StreamOptions = &streamOptions{IncludeUsage: true}
+	}
+	// The older name goes first: a server that does not know the newer one may
+	// ignore it, and the limit with it.
+	if req.MaxTokens > 0 {
+		if plan.Uses(wire.Fallback{Name: "max_completion_tokens", Signs: []string{"max_completion_tokens", "'max_tokens'", "(max_tokens)", "max_tokens is not supported"}}) {
+			body.MaxCompletionTokens = req.MaxTokens
+		} else {
+			body.MaxTokens = req.MaxTokens
+		}
+	}
+
+	rules := wire.Rules{Origin: origin, Tools: plan.Tools(req)}
+	for _, t := range rules.Tools {
+		body.Tools = append(body.Tools, tool{"function", function{t.Name, t.Description, wire.Schema(t)}})
+	}
+	rules.ShortIDs = isMistral(req.Model) || len(rules.Tools) > 0 && plan.Uses(wire.Fallback{
+		Name:  "short ids",
+		Signs: []string{"tool call id", "length of 9", "length 9", "9 char"},
+	})
+	history := wire.Repair(req.Messages, rules)
+
+	if strings.TrimSpace(req.System) != "" {
+		if plan.Uses(wire.Fallback{Name: "no system", Signs: []string{"system role", "support 'system'", "developer instruction is not enabled"}}) {
+			history[0].Parts = append([]llm.Part{llm.Text(req.System)}, history[0].Parts...)
+		} else {
+			body.Messages = append(body.Messages, message{Role: "system", Content: textContent(req.System)})
+		}
+	}
+	for _, m := range history {
+		if m.Role == llm.RoleAssistant {
+			body.Messages = append(body.Messages, assistantMessage(m.Parts, plan))
+		} else {
+			body.Messages = append(body.Messages, userMessages(m.Parts, plan)...)
+		}
+	}
+	return body
+}
+
+// isMistral spares the best-known models a refusal that is sure to come.
+func isMistral(model string) bool {
+	return wire.Mentions(model, "mistral", "mixtral", "ministral", "magistral", "codestral", "devstral", "pixtral")
+}

@@ -1,0 +1,60 @@
+package openai
+
+import (
+	"cmp"
+	"encoding/json"
+	"strconv"
+
+	"respool/internal/llm"
+)
+
+type usage struct {
+	Prompt        int `json:"prompt_tokens"`
+	Completion    int `json:"completion_tokens"`
+	Total         int `json:"total_tokens"`
+	CacheHits     int `json:"prompt_cache_hit_tokens"` // DeepSeek
+	PromptDetails struct {
+		Cached int `json:"cached_tokens"`
+	} `json:"prompt_tokens_details"`
+	CompletionDetails struct {
+		Reasoning int `json:"reasoning_tokens"`
+	} `json:"completion_tokens_details"`
+	Cost      json.RawMessage `json:"cost"`              // OpenRouter
+	CostTicks float64         `json:"cost_in_usd_ticks"` // xAI
+}
+
+// update keeps the last figure that is not zero. Each report is a running
+// total, so they are never added up.
+func (u *usage) update(next *usage) {
+	if next == nil {
+		return
+	}
+	u.Prompt = cmp.Or(next.Prompt, u.Prompt)
+	u.Completion = cmp.Or(next.Completion, u.Completion)
+	u.Total = cmp.Or(next.Total, u.Total)
+	u.CacheHits = cmp.Or(next.PromptDetails.Cached, next.CacheHits, u.CacheHits)
+	u.CompletionDetails.Reasoning = cmp.Or(next.CompletionDetails.Reasoning, u.CompletionDetails.Reasoning)
+	u.CostTicks = cmp.Or(next.CostTicks, u.CostTicks)
+	if isSet(next.Cost) && (u.Cost == nil || string(next.Cost) != "0") {
+		u.Cost = next.Cost
+	}
+}
+
+func (u *usage) total() llm.Usage {
+	if u.Prompt == 0 && u.Completion == 0 {
+		return llm.Usage{}
+	}
+	total := llm.Usage{Input: u.Prompt, Output: u.Completion, Cached: u.CacheHits, Reasoning: u.CompletionDetails.Reasoning}
+	// xAI and Gemini count reasoning in the total but not in the completion.
+	if outside := u.Total - u.Prompt - u.Completion; outside > 0 && u.Prompt > 0 {
+		total.Output += outside
+		total.Reasoning = cmp.Or(total.Reasoning, outside)
+	}
+	const ticksPerDollar = 1e10
+	if cost, err := strconv.ParseFloat(string(u.Cost), 64); err == nil {
+		total.Cost = &cost
+	} else if u.CostTicks > 0 {
+		total.Cost = new(u.CostTicks / ticksPerDollar)
+	}
+	return total
+}

@@ -1,0 +1,118 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"respool/internal/llm"
+)
+
+// listedModel has the fields that OpenAI-compatible servers add to a model list.
+type listedModel struct {
+	ID string `json:"id"`
+
+	ContextLength    int `json:"context_length"`     // OpenRouter, Together
+	ContextWindow    int `json:"context_window"`     // Groq
+	MaxContextLength int `json:"max_context_length"` // Mistral
+	MaxModelLen      int `json:"max_model_len"`      // vLLM
+	MaxInputTokens   int `json:"max_input_tokens"`   // LiteLLM
+	Meta             struct {
+		// The n_ctx_train beside it is what the model could do, not what the
+		// server was started with.
+		Context int `json:"n_ctx"`
+	} `json:"meta"` // llama.cpp
+
+	Architecture struct {
+		Inputs []string `json:"input_modalities"`
+	} `json:"architecture"` // OpenRouter
+	Capabilities struct {
+		Vision *bool `json:"vision"`
+	} `json:"capabilities"` // Mistral
+	Pricing struct {
+		Prompt     json.RawMessage `json:"prompt"`
+		Completion json.RawMessage `json:"completion"`
+	} `json:"pricing"` // OpenRouter, in dollars a token
+}
+
+// OpenAIModels fetches a model list in OpenAI's shape, sorted by id.
+func (c *Client) OpenAIModels(ctx context.Context) ([]llm.ModelInfo, error) {
+	data, err := c.Get(ctx, "/models")
+	if err != nil {
+		return nil, c.Secrets.Clean(ctx, err)
+	}
+	// A deployment serves one model; the list only proved the address and key.
+	if name := c.Deployment(); name != "" {
+		return []llm.ModelInfo{{ID: name}}, nil
+	}
+	var list struct {
+		Object string        `json:"object"`
+		Data   []listedModel `json:"data"`
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) {
+		err = Decode(data, &list.Data)
+	} else {
+		err = Decode(data, &list)
+	}
+	if err != nil || list.Data == nil && list.Object != "list" {
+		return nil, c.Secrets.Clean(ctx, NotAModelList(data))
+	}
+	var models []llm.ModelInfo
+	for _, model := range list.Data {
+		if model.ID != "" {
+			models = append(models, model.info())
+		}
+	}
+	slices.SortStableFunc(models, func(a, b llm.ModelInfo) int { return strings.Compare(a.ID, b.ID) })
+	return slices.CompactFunc(models, func(a, b llm.ModelInfo) bool { return a.ID == b.ID }), nil
+}
+
+// NotAModelList is the error for a successful reply of another shape.
+func NotAModelList(body []byte) *llm.Error {
+	var report report
+	report.read(body)
+	return &llm.Error{Class: llm.ClassInvalid, Message: "The server did not answer with a model list: " + report.message()}
+}
+
+func (m listedModel) info() llm.ModelInfo {
+	info := llm.ModelInfo{
+		ID:            m.ID,
+		ContextTokens: cmp.Or(m.ContextLength, m.ContextWindow, m.MaxContextLength, m.MaxModelLen, m.MaxInputTokens, m.Meta.Context),
+		Images:        SupportOf(m.Capabilities.Vision),
+		InputPrice:    perMillion(m.Pricing.Prompt),
+		OutputPrice:   perMillion(m.Pricing.Completion),
+	}
+	if inputs := m.Architecture.Inputs; len(inputs) > 0 {
+		info.Images = SupportOf(new(slices.Contains(inputs, "image")))
+		// Without "file" a PDF may still work: OpenRouter extracts its text.
+		if slices.Contains(inputs, "file") {
+			info.PDF = llm.Supported
+		}
+	}
+	return info
+}
+
+// SupportOf reads a flag that a provider may have left out.
+func SupportOf(flag *bool) llm.Support {
+	switch {
+	case flag == nil:
+		return llm.SupportUnknown
+	case *flag:
+		return llm.Supported
+	}
+	return llm.Unsupported
+}
+
+// perMillion is nil for a price that is missing, or negative, which means that it varies.
+func perMillion(perToken json.RawMessage) *float64 {
+	price, err := strconv.ParseFloat(scalar(perToken), 64)
+	if err != nil || price < 0 || math.IsNaN(price) || math.IsInf(price, 0) {
+		return nil
+	}
+	return new(math.Round(price*1e12) / 1e6)
+}

@@ -1,0 +1,199 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"iter"
+	"strings"
+
+	"respool/internal/llm"
+)
+
+// Output turns what an adapter decodes into a stream that keeps the promises
+// of llm.Event, whatever the provider did.
+type Output struct {
+	// Usage and Finish are sent when the reply has ended.
+	Usage  llm.Usage
+	Finish llm.Finish
+
+	ctx     context.Context
+	cancel  context.CancelFunc
+	yield   func(llm.Event, error) bool
+	stopped bool
+
+	tags     thinkSplitter
+	open     llm.PartKind
+	begun    bool // the provider has produced something
+	answered bool // there is text that is not blank
+	notices  []string
+	// held is every event from the first tool call on. Calls are let out only
+	// with a complete reply, and what follows them keeps its place.
+	held []llm.Event
+}
+
+// Stream runs produce and yields its output, then the end of the reply.
+func Stream(ctx context.Context, secrets *Secrets, produce func(context.Context, *Output) error) iter.Seq2[llm.Event, error] {
+	return func(yield func(llm.Event, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		o := &Output{ctx: ctx, cancel: cancel, yield: yield}
+		o.tags.out = o
+		err := o.end(produce(ctx, o))
+		if err != nil && !o.stopped {
+			yield(llm.Event{}, secrets.Clean(ctx, err))
+		}
+	}
+}
+
+// Text adds to the answer.
+func (o *Output) Text(text string) {
+	o.answered = o.answered || strings.TrimSpace(text) != ""
+	o.delta(llm.PartText, llm.EventText, text)
+}
+
+// TaggedText adds text in which the model may have put reasoning between tags.
+func (o *Output) TaggedText(text string) {
+	if text != "" {
+		o.begun = true
+		o.tags.write(text)
+	}
+}
+
+// Reasoning adds to the reasoning.
+func (o *Output) Reasoning(text string) {
+	if text != "" {
+		o.tags.late = true
+		o.delta(llm.PartReasoning, llm.EventReasoning, text)
+	}
+}
+
+// EndBlock closes the open block. Opaque data for a kind that is not open
+// makes a block without text.
+func (o *Output) EndBlock(kind llm.PartKind, opaque llm.Opaque) {
+	if kind == llm.PartText {
+		o.tags.flush()
+	}
+	if o.open != kind {
+		if opaque.Origin == "" {
+			return
+		}
+		o.closeOpen()
+	}
+	o.open, o.tags.late = "", true
+	o.emit(llm.Event{Kind: llm.EventBlockEnd, Block: kind, Opaque: opaque})
+}
+
+// Call adds a tool call with its arguments as they came.
+func (o *Output) Call(id, name, args string, opaque llm.Opaque) {
+	o.tags.flush()
+	o.closeOpen()
+	o.begun, o.tags.late = true, true
+	call := llm.ToolCall{ID: id, Name: name, Args: json.RawMessage(strings.TrimSpace(args))}
+	o.held = append(o.held, llm.Event{Kind: llm.EventToolCall, Call: call, Opaque: opaque})
+}
+
+// Notice tells the person something, ahead of the next event.
+func (o *Output) Notice(text string) { o.notices = append(o.notices, text) }
+
+func (o *Output) textWasReasoning() {
+	o.open, o.answered = llm.PartReasoning, false
+	o.emit(llm.Event{Kind: llm.EventTextWasReasoning})
+}
+
+func (o *Output) delta(block llm.PartKind, kind llm.EventKind, text string) {
+	if text == "" {
+		return
+	}
+	if o.open != block {
+		o.closeOpen()
+		o.open = block
+	}
+	o.emit(llm.Event{Kind: kind, Text: text})
+}
+
+func (o *Output) closeOpen() {
+	if o.open != "" {
+		o.emit(llm.Event{Kind: llm.EventBlockEnd, Block: o.open})
+		o.open = ""
+	}
+}
+
+func (o *Output) emit(event llm.Event) {
+	o.begun = true
+	if o.held != nil {
+		o.held = append(o.held, event)
+		return
+	}
+	for _, notice := range o.notices {
+		o.send(llm.Event{Kind: llm.EventNotice, Text: notice})
+	}
+	o.notices = nil
+	o.send(event)
+}
+
+func (o *Output) send(event llm.Event) {
+	if o.ctx.Err() == nil && !o.yield(event, nil) {
+		o.stopped = true
+		o.cancel()
+	}
+}
+
+func (o *Output) end(err error) error {
+	o.tags.flush()
+	if err == nil {
+		o.closeOpen()
+	}
+	called := o.release(err == nil)
+	if o.Usage != (llm.Usage{}) {
+		o.emit(llm.Event{Kind: llm.EventUsage, Usage: o.Usage})
+	}
+	switch {
+	case err != nil:
+		return err
+	case o.ctx.Err() != nil:
+		return o.ctx.Err()
+	case called:
+		o.Finish = llm.FinishToolCalls
+	case !o.answered:
+		return o.empty()
+	case o.Finish == llm.FinishToolCalls:
+		o.Finish = llm.FinishStop
+	}
+	o.emit(llm.Event{Kind: llm.EventFinish, Finish: cmp.Or(o.Finish, llm.FinishStop)})
+	return nil
+}
+
+// release lets the held events out, and reports whether a call was among them.
+func (o *Output) release(complete bool) (called bool) {
+	held, seen := o.held, map[string]bool{"": true}
+	o.held = nil
+	for i, event := range held {
+		if event.Kind == llm.EventToolCall {
+			if !complete {
+				continue
+			}
+			if seen[event.Call.ID] {
+				event.Call.ID = rand.Text()[:shortIDLength]
+			}
+			seen[event.Call.ID], called = true, true
+			event.Call = checkCall(event.Call, o.Finish == llm.FinishLength && i == len(held)-1)
+		}
+		o.emit(event)
+	}
+	return called
+}
+
+func (o *Output) empty() *llm.Error {
+	message := "The model returned an empty reply."
+	switch {
+	case o.Finish == llm.FinishLength:
+		message = "The model reached its token limit before it began to answer. Raise the limit or lower the reasoning effort."
+	case o.Finish == llm.FinishFiltered:
+		message = "The model declined to answer, or the provider's content filter stopped it."
+	case o.tags.late:
+		message = "The model reasoned, but gave an empty reply."
+	}
+	return &llm.Error{Class: llm.ClassEmpty, Message: message}
+}
