@@ -1,14 +1,116 @@
 package markdown
 
-import "time"
+import (
+	"strings"
+	"time"
 
+	"github.com/alecthomas/chroma/v2"
+)
+
+// highlightCost is what a text has spent on highlighting.
 type highlightCost struct {
 	bytes int
 	time  time.Duration
 }
 
-type highlighter struct{ grammar *grammar }
+// highlighter colours a block of code line by line. A copy is a snapshot.
+type highlighter struct {
+	outer lexer
+	inner lexer // of the script or style sheet that the line is in
+	until string
+}
 
-func newHighlighter(language string) highlighter { return highlighter{grammarFor(language)} }
+func newHighlighter(language string) highlighter {
+	return highlighter{outer: newLexer(language)}
+}
 
-func (h *highlighter) line(text string, _ *highlightCost) string { return escape(text) }
+// embedded returns the language and end tag for a state of the HTML grammar,
+// which by itself colours a script or a style sheet only once it is complete.
+func embedded(state string) (language, endTag string) {
+	switch state {
+	case "script-content":
+		return "javascript", "</script"
+	case "style-content":
+		return "css", "</style"
+	}
+	return "", ""
+}
+
+// line returns the HTML of the next line.
+func (h *highlighter) line(text string, cost *highlightCost) string {
+	if h.outer.grammar == nil || cost.bytes > maxHighlightBytes || cost.time > maxHighlightTime {
+		return escape(text)
+	}
+	cost.bytes += len(text)
+	var html string
+	if h.until != "" {
+		end := strings.Index(text, h.until)
+		if end < 0 {
+			return colour(&h.inner, text, cost)
+		}
+		html, text = colour(&h.inner, text[:end], cost), text[end:]
+		h.until = ""
+	}
+	html += colour(&h.outer, text, cost)
+	if language, endTag := embedded(h.outer.state()); language != "" {
+		h.inner, h.until = newLexer(language), endTag
+	}
+	return html
+}
+
+// colour writes text with a span around each run of tokens that has a class.
+func colour(l *lexer, text string, cost *highlightCost) string {
+	var b buffer
+	current := ""
+	switchTo := func(class string) {
+		if class != current && current != "" {
+			b.put("</span>")
+		}
+		if class != current && class != "" {
+			b.put(`<span class="`, class, `">`)
+		}
+		current = class
+	}
+	start := time.Now()
+	for _, token := range l.tokens(text) {
+		// The text comes from the source, even if a grammar drops or repeats some.
+		value := token.Value[:min(len(token.Value), len(text))]
+		if !strings.HasPrefix(text, value) {
+			break
+		}
+		if strings.Trim(value, spaces) != "" {
+			switchTo(tokenClass(token.Type))
+		}
+		b.put(escape(value))
+		text = text[len(value):]
+	}
+	cost.time += time.Since(start)
+	switchTo("")
+	b.put(escape(text))
+	return b.String()
+}
+
+// tokenClass names the colours of static/css/code.css. Plain tokens have none.
+func tokenClass(t chroma.TokenType) string {
+	switch {
+	case t == chroma.KeywordType, t == chroma.NameClass, t == chroma.NameTag, t == chroma.NameException:
+		return "t"
+	case t == chroma.KeywordConstant, t == chroma.NameConstant, t == chroma.NameEntity,
+		t.InSubCategory(chroma.LiteralNumber), t.InSubCategory(chroma.NameVariable):
+		return "n"
+	case t.InCategory(chroma.Keyword), t == chroma.OperatorWord, t == chroma.CommentPreproc:
+		return "k"
+	case t.InSubCategory(chroma.LiteralString), t == chroma.CommentPreprocFile:
+		return "s"
+	case t.InCategory(chroma.Comment), t == chroma.GenericPrompt:
+		return "c"
+	case t.InSubCategory(chroma.NameFunction), t.InSubCategory(chroma.NameBuiltin), t == chroma.NameAttribute,
+		t == chroma.NameDecorator, t == chroma.GenericHeading, t == chroma.GenericSubheading:
+		return "f"
+	case t == chroma.GenericInserted:
+		return "i"
+	case t == chroma.GenericDeleted:
+		return "d"
+	}
+	return ""
+}
