@@ -1,0 +1,65 @@
+package layout
+
+// Paths are relative to the module. "x" is that package, "x/*" is every package below it, and "x/..." is both.
+
+// rule lists the project packages that some packages may import, besides their own parents and children.
+type rule struct {
+	packages string
+	may      []string
+	except   []string
+}
+
+// rules has one line for each package or family; the first that matches applies. Test files, and helper packages
+// whose name ends in "test", may import anything.
+var rules = []rule{
+	{packages: ".", may: []string{"..."}},
+	{packages: "handlers/...", may: []string{"..."}, except: []string{
+		"internal/cli/...", "internal/llm/*", "internal/tool/*", "internal/agent/*", "internal/eval/*",
+	}},
+	{packages: "views/...", may: []string{
+		"views/...", "static", "internal/account", "internal/config", "internal/dom", "internal/eval", "internal/markdown", "internal/thread",
+	}},
+	{packages: "store/...", may: []string{"migrations", "internal/account", "internal/eval", "internal/thread", "internal/wake"}},
+	{packages: "static/..."},
+	{packages: "migrations"},
+
+	{packages: "internal/account"},
+	{packages: "internal/config"},
+	{packages: "internal/datadir"},
+	{packages: "internal/dom"},
+	{packages: "internal/fault"},
+	{packages: "internal/layout"},
+	{packages: "internal/listen"},
+	{packages: "internal/llm/..."},
+	{packages: "internal/thread"},
+	{packages: "internal/wake"},
+
+	{packages: "internal/agent/loop", may: []string{"internal/llm", "internal/thread", "internal/tool"}},
+	{packages: "internal/agent/...", may: []string{"internal/thread"}},
+	{packages: "internal/api", may: []string{"internal/thread"}},
+	{packages: "internal/archive/...", may: []string{"internal/thread"}},
+	{packages: "internal/attach", may: []string{"internal/thread"}},
+	{packages: "internal/catalog", may: []string{
+		"store", "internal/agent/...", "internal/config", "internal/llm/...", "internal/thread", "internal/tool/...",
+	}},
+	{packages: "internal/cli", may: []string{"internal/api", "internal/config"}},
+	{packages: "internal/eval/judge/...", may: []string{"internal/llm", "internal/thread"}},
+	{packages: "internal/eval/...", may: []string{"internal/thread"}},
+	{packages: "internal/live", may: []string{"store", "views/...", "internal/dom", "internal/thread", "internal/wake"}},
+	{packages: "internal/markdown/...", may: []string{"internal/dom"}},
+	{packages: "internal/run", may: []string{"store", "internal/agent", "internal/thread", "internal/wake"}},
+	{packages: "internal/tool/...", may: []string{"internal/thread"}},
+	{packages: "internal/voice", may: []string{"internal/run", "internal/thread", "internal/tool"}},
+
+	// These drive the built binary.
+	{packages: "internal/bench/..."},
+	{packages: "internal/e2e/..."},
+}
+
+// shared lists the packages that any other may import.
+var shared = []string{"internal/fault"}
+
+// confined names the only packages that may import an outside module.
+var confined = map[string]string{
+	"github.com/labstack/...": "handlers/...",
+}
