@@ -1,0 +1,142 @@
+package loop
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"respool/internal/agent"
+	"respool/internal/llm"
+	"respool/internal/thread"
+)
+
+// failedOverflow is how the log records an overflow, and so how the next call
+// knows to compact and the one after that to give up.
+const failedOverflow = "The prompt was too long for the model. Trying again with a shorter one."
+
+// minLearnedLimit keeps an overflow of a tiny prompt from starving the rest of the run.
+const minLearnedLimit = 4096
+
+// callModel makes one model call, with all its attempts.
+func (r run) callModel(ctx context.Context, m *thread.Message) error {
+	req := r.request()
+	limit, overflow, err := r.limit(m, fixedTokens(req))
+	if err != nil {
+		return err
+	}
+	h, err := r.fit(ctx, m, fixedTokens(req), tighter(limit, r.firstBudget()), overflow)
+	if err != nil {
+		return err
+	}
+	chain := r.Chain
+	chain.Targets = slices.Clone(chain.Targets)
+	for i, target := range chain.Targets {
+		chain.Targets[i].Model = prompted{target.Model, r, h, r.Info[target.Channel]}
+	}
+
+	rec := &recorder{run: r, limit: limit, calls: len(m.Calls), stale: hasLeftovers(m)}
+	for event, failure := range chain.Stream(ctx, req) {
+		if failure != nil {
+			return r.failed(ctx, rec, failure, overflow)
+		}
+		if event.Kind == llm.EventFinish && rec.empty(event.Finish) {
+			return r.failed(ctx, rec, emptyReply, overflow)
+		}
+		if err := rec.record(event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var emptyReply = &llm.Error{Class: llm.ClassEmpty, Message: "The model sent an empty reply."}
+
+func (a *Agent) request() llm.Request {
+	req := llm.Request{System: a.System, Temperature: a.Temperature, MaxTokens: a.MaxTokens, ReasoningEffort: a.ReasoningEffort, NoStream: a.NoStream}
+	for _, t := range a.Tools {
+		spec := t.Spec()
+		req.Tools = append(req.Tools, llm.Tool{Name: spec.Name, Description: spec.Description, Schema: spec.Schema})
+	}
+	return req
+}
+
+// firstBudget is the budget that prompts are cut to. If a smaller model takes
+// over, its overflow has them cut again.
+func (a *Agent) firstBudget() int {
+	if len(a.Chain.Targets) == 0 {
+		return 0
+	}
+	return a.budget(a.Chain.Targets[0].Channel)
+}
+
+// limit is the token limit that overflows have taught this run, or zero.
+// overflow says that the coming call is the retry after one.
+func (r run) limit(m *thread.Message, fixed int) (limit int, overflow bool, err error) {
+	overflow = true
+	for i, call := range slices.Backward(m.Calls) {
+		if call.End != nil {
+			overflow = false
+		}
+		if call.Fail == nil || call.Fail.Error != failedOverflow {
+			continue
+		}
+		if !overflow {
+			return max(m.Calls[i+1].ContextTokens, minLearnedLimit), false, nil
+		}
+		sent := tighter(r.firstBudget(), call.ContextTokens)
+		h, err := r.readHistory(m, fixed, sent)
+		if err != nil {
+			return 0, false, err
+		}
+		return tighter(tighter(h.size(), r.firstBudget())/2+1, call.ContextTokens), true, nil
+	}
+	return 0, false, nil
+}
+
+// hasLeftovers reports whether a failed attempt's output is still on show.
+func hasLeftovers(m *thread.Message) bool {
+	return slices.ContainsFunc(m.Blocks, func(b *thread.Block) bool {
+		return (b.Type == thread.BlockText || b.Type == thread.BlockReasoning) && b.Call > 0 && m.Calls[b.Call-1].Fail != nil
+	})
+}
+
+// failed ends a call whose last attempt has failed.
+func (r run) failed(ctx context.Context, rec *recorder, failure error, retried bool) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	class := llm.ClassOf(failure)
+	if class == llm.ClassOverflow && !retried {
+		return r.sink.Emit(thread.ModelFail{Error: failedOverflow})
+	}
+	if class == llm.ClassOverflow {
+		failure = fmt.Errorf("%w Shorten the message, clear the context or choose a model with a larger one.", failure) //nolint:staticcheck // It is shown as a sentence.
+	}
+	if rec.channel != "" {
+		failure = fmt.Errorf("%s: %w", rec.channel, failure)
+	}
+	if (rec.shown || rec.stale) && class != llm.ClassEmpty {
+		return agent.Cut{Err: failure}
+	}
+	return failure
+}
+
+// prompted writes the prompt anew for each attempt, after its ModelStart. So it
+// suits the model that is being tried, and holds exactly the steers that the
+// log says were heard.
+type prompted struct {
+	llm.Model
+	run     run
+	history *history
+	info    llm.ModelInfo
+}
+
+func (p prompted) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Event, error] {
+	m, err := p.run.sink.Message()
+	if err != nil {
+		return func(yield func(llm.Event, error) bool) { yield(llm.Event{}, err) }
+	}
+	req.Messages = (&prompt{ctx: ctx, blobs: p.run.Blobs, info: p.info}).build(p.history, m)
+	return p.Model.Stream(ctx, req)
+}

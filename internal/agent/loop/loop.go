@@ -1,0 +1,129 @@
+// Package loop is the built-in agent. It calls a model, runs the tools that the
+// model asks for, and calls it again until it has answered.
+package loop
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"respool/internal/agent"
+	"respool/internal/llm"
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+// Agent implements agent.Agent. It keeps nothing between runs, and may serve
+// several at once.
+type Agent struct {
+	Chain llm.Chain
+	// Info describes the model of each of the chain's targets, by channel. What
+	// is missing is unknown, and is simply tried.
+	Info map[string]llm.ModelInfo
+
+	System          string
+	Temperature     *float64
+	MaxTokens       int // of one reply
+	ReasoningEffort string
+	NoStream        bool
+
+	Tools []tool.Tool
+	// Rules returns the standing permissions as they are now. It may be nil.
+	Rules func(ctx context.Context) ([]thread.Rule, error)
+	Blobs Blobs
+
+	Policy Policy
+	// MaxSteps is how many model calls go by before a person is asked whether
+	// to continue. Zero means DefaultMaxSteps.
+	MaxSteps int
+}
+
+// Blobs keeps attachments, tools' images and long outputs.
+type Blobs interface {
+	Put(ctx context.Context, name, mediaType string, data []byte) (thread.Attachment, error)
+	Get(ctx context.Context, blob string) ([]byte, error)
+}
+
+// Policy limits how much of a thread goes to the model. Zero is no limit.
+type Policy struct {
+	MaxMessages int
+	MaxTokens   int
+	// Summarize has older turns summarised when the token budget runs low.
+	// Otherwise they are left out.
+	Summarize bool
+}
+
+// run is one call of Agent.Run. Only the goroutine of that call reads the message.
+type run struct {
+	*Agent
+	turn agent.Turn
+	sink agent.Sink
+}
+
+// Run implements agent.Agent.
+func (a *Agent) Run(ctx context.Context, turn agent.Turn, sink agent.Sink) error {
+	r := run{a, turn, sink}
+	for ctx.Err() == nil {
+		if done, err := r.next(ctx); done || err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// next does the one thing that the log calls for.
+func (r run) next(ctx context.Context) (done bool, err error) {
+	m, err := r.sink.Message()
+	if err != nil {
+		return false, err
+	}
+	last, calls := m.LastCall(), toolCalls(m, len(m.Calls))
+	switch pause := currentPause(m); {
+	case last != nil && last.End == nil && last.Fail == nil:
+		return false, r.sink.Emit(thread.ModelFail{Error: "The model call was interrupted."})
+	case last != nil && last.End != nil && len(calls) == 0 && !m.Unheard():
+		return true, nil
+	case pause == nil:
+		if request, ok := r.reasonToPause(m, calls); ok {
+			return false, r.sink.Emit(request)
+		}
+	case pause.Decision == nil:
+		return false, agent.ErrWaiting
+	case !pause.Decision.Allow && !hasNotice(m, pause.After, noticeNotContinued):
+		return false, r.sink.Emit(notContinued(calls)...)
+	case !pause.Decision.Allow && !m.Unheard():
+		return true, nil
+	}
+	if len(unfinished(calls)) > 0 {
+		return false, r.runTools(ctx)
+	}
+	return false, r.callModel(ctx, m)
+}
+
+// toolCalls lists the tool blocks that a model call made.
+func toolCalls(m *thread.Message, call int) []*thread.Block {
+	var blocks []*thread.Block
+	for _, b := range m.Blocks {
+		if b.Tool != nil && b.Call == call {
+			blocks = append(blocks, b)
+		}
+	}
+	return blocks
+}
+
+func unfinished(calls []*thread.Block) []*thread.Block {
+	var blocks []*thread.Block
+	for _, b := range calls {
+		if b.Tool.Result == nil {
+			blocks = append(blocks, b)
+		}
+	}
+	return blocks
+}
+
+// hasNotice reports whether a notice was given during or after a model call.
+func hasNotice(m *thread.Message, since int, text string) bool {
+	return slices.ContainsFunc(m.Blocks, func(b *thread.Block) bool {
+		return b.Type == thread.BlockNotice && b.Call >= since && strings.HasPrefix(b.Text, text)
+	})
+}

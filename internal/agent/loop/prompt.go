@@ -1,0 +1,180 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"respool/internal/attach"
+	"respool/internal/llm"
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+// What the model is told about a call that gave no result.
+const (
+	toldCancelled = "This call was cancelled before it ran."
+	toldUnknown   = "This call started but was cut off: outcome unknown. Check what it did before you repeat it."
+)
+
+// prompt turns messages of the log into those of one request to one model.
+type prompt struct {
+	ctx   context.Context
+	blobs Blobs
+	info  llm.ModelInfo
+	clips map[string]int
+
+	messages []llm.Message
+}
+
+// build tells the history, with answer in the place of its last message.
+func (p *prompt) build(h *history, answer *thread.Message) []llm.Message {
+	if h.summary != nil {
+		p.add(llm.RoleUser, llm.Text("The earlier part of this conversation is no longer shown. This is a summary of it:\n\n"+h.summary.Text))
+	}
+	earlier := h.messages()
+	for _, m := range earlier[:len(earlier)-1] {
+		p.addMessage(m, false)
+	}
+	p.clips = h.clips
+	p.addMessage(answer, true)
+	return p.messages
+}
+
+func (p *prompt) add(role llm.Role, parts ...llm.Part) {
+	if len(parts) > 0 {
+		p.messages = append(p.messages, llm.Message{Role: role, Parts: parts})
+	}
+}
+
+// addMessage tells each model call as what the model said, then the results of
+// its tools, then what the person said meanwhile. In the current message, what
+// failed attempts left is about to be replaced, and a steer that came during
+// this very call waits for the next.
+func (p *prompt) addMessage(m *thread.Message, current bool) {
+	if m.Role != thread.RoleAssistant {
+		p.add(llm.RoleUser, p.userParts(m)...)
+		return
+	}
+	var said, results, steers []llm.Part
+	flush := func() {
+		p.add(llm.RoleAssistant, said...)
+		p.add(llm.RoleUser, results...)
+		p.add(llm.RoleUser, steers...)
+		said, results, steers = nil, nil, nil
+	}
+	call := 0
+	for _, b := range m.Blocks {
+		if current && b.Call == len(m.Calls) {
+			break
+		}
+		speech := b.Type == thread.BlockText || b.Type == thread.BlockReasoning
+		// Other agents log no model calls, so there only speech shows that a round is over.
+		if b.Call != call || (speech && b.Call == 0 && len(results)+len(steers) > 0) {
+			flush()
+			call = b.Call
+		}
+		switch {
+		case b.Type == thread.BlockSteer:
+			steers = append(steers, llm.Text(b.Text))
+		case current && b.Call > 0 && m.Calls[b.Call-1].End == nil:
+		case speech:
+			said = appendSpeech(said, b)
+		case b.Type == thread.BlockTool:
+			id := cmp.Or(b.Tool.ProviderID, b.Tool.Call)
+			said = append(said, llm.Part{
+				Kind:   llm.PartToolCall,
+				Call:   llm.ToolCall{ID: id, Name: b.Tool.Name, Args: tool.Object(b.Tool.Args)},
+				Opaque: opaque(b.Tool.Provider),
+			})
+			results = append(results, llm.Part{Kind: llm.PartToolResult, Result: p.result(id, b.Tool)})
+		}
+	}
+	flush()
+}
+
+// appendSpeech joins reasoning that the log holds in pieces, for instance around
+// a steer, since the provider data at its end is for the whole of it.
+func appendSpeech(parts []llm.Part, b *thread.Block) []llm.Part {
+	part := llm.Part{Kind: llm.PartText, Text: b.Text, Opaque: opaque(b.Provider)}
+	if b.Type == thread.BlockReasoning {
+		part.Kind = llm.PartReasoning
+		if last := len(parts) - 1; last >= 0 && parts[last].Kind == llm.PartReasoning && parts[last].Opaque.Origin == "" {
+			part.Text, parts = parts[last].Text+part.Text, parts[:last]
+		}
+	}
+	if b.Provider == nil && strings.TrimSpace(part.Text) == "" {
+		return parts
+	}
+	return append(parts, part)
+}
+
+func opaque(data *thread.ProviderData) llm.Opaque {
+	if data == nil {
+		return llm.Opaque{}
+	}
+	return llm.Opaque(*data)
+}
+
+func (p *prompt) result(id string, t *thread.Tool) llm.ToolResult {
+	switch {
+	case t.Result == nil && t.StartedAt != 0:
+		return llm.ToolResult{CallID: id, Text: toldUnknown, IsError: true}
+	case t.Result == nil:
+		return llm.ToolResult{CallID: id, Text: toldCancelled, IsError: true}
+	}
+	result := llm.ToolResult{CallID: id, Text: t.Result.Output, IsError: t.Result.Status != thread.StepDone}
+	tokens, clipped := p.clips[t.Call]
+	if clipped {
+		result.Text = shortenTo(result.Text, tokens)
+	}
+	for _, image := range t.Result.Images {
+		part := placeholder(image, "is left out to fit the context")
+		if !clipped {
+			part = p.attachment(image)
+		}
+		if part.Kind == llm.PartImage {
+			result.Images = append(result.Images, part.File)
+		} else {
+			result.Text += "\n" + part.Text
+		}
+	}
+	return result
+}
+
+func (p *prompt) userParts(m *thread.Message) []llm.Part {
+	var parts []llm.Part
+	for _, a := range m.Attachments {
+		parts = append(parts, p.attachment(a))
+	}
+	if strings.TrimSpace(m.Text) != "" {
+		parts = append(parts, llm.Text(m.Text))
+	}
+	return parts
+}
+
+// attachment never fails: a blob that is gone must not break its thread for good.
+func (p *prompt) attachment(a thread.Attachment) llm.Part {
+	kind := attach.KindOf(a.MediaType)
+	if kind == "" || (kind == attach.KindImage && p.info.Images == llm.Unsupported) || (kind == attach.KindPDF && p.info.PDF == llm.Unsupported) {
+		return placeholder(a, "cannot be shown to this model")
+	}
+	data, err := p.blobs.Get(p.ctx, a.Blob)
+	if err != nil {
+		return placeholder(a, "could not be loaded")
+	}
+	file := llm.File{Name: a.Name, MediaType: a.MediaType, Data: data}
+	switch kind {
+	case attach.KindImage:
+		return llm.Part{Kind: llm.PartImage, File: file}
+	case attach.KindPDF:
+		return llm.Part{Kind: llm.PartDocument, File: file}
+	default:
+		return llm.Text(fmt.Sprintf("<file name=%q>\n%s\n</file>", a.Name, attach.Text(data)))
+	}
+}
+
+func placeholder(a thread.Attachment, why string) llm.Part {
+	return llm.Text(fmt.Sprintf("[The file %q (%s) %s.]", a.Name, a.MediaType, why))
+}

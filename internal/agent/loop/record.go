@@ -1,0 +1,164 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"respool/internal/llm"
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+const (
+	noticeLength   = "The answer was cut short, because it reached the token limit."
+	noticeFiltered = "The answer was ended by the provider's content filter."
+)
+
+// recorder writes the stream of one model call to the log.
+type recorder struct {
+	run
+	limit int
+	calls int  // attempts begun in the whole message
+	stale bool // a failed attempt's output is still on show
+	attempt
+}
+
+type attempt struct {
+	channel  string
+	written  bool // it has output in the log
+	shown    bool // it has output that a person can see
+	answered bool // some of that is text
+	open     bool
+	held     []thread.Payload // blank output, which is no reason to discard a partial answer
+	mender   mender
+	tools    []thread.Payload
+	usage    llm.Usage
+}
+
+func (r *recorder) record(e llm.Event) error {
+	switch e.Kind {
+	case llm.EventText:
+		text := r.mender.next(e.Text)
+		r.answered = r.answered || strings.TrimSpace(text) != ""
+		return r.delta(thread.TextDelta{Text: text}, text)
+	case llm.EventReasoning:
+		text := r.mender.next(e.Text)
+		return r.delta(thread.ReasoningDelta{Text: text}, text)
+	case llm.EventBlockEnd:
+		return r.endBlock(e)
+	case llm.EventTextWasReasoning:
+		r.answered, r.open = false, false
+		return r.output(thread.TextWasReasoning{})
+	case llm.EventToolCall:
+		r.tools = append(r.tools, r.toolCall(e))
+	case llm.EventUsage:
+		r.usage = e.Usage
+	case llm.EventNotice:
+		return r.sink.Emit(thread.Notice{Text: validText(e.Text)})
+	case llm.EventAttempt:
+		return r.begin(e.Attempt)
+	case llm.EventRetry:
+		return r.retry(e.Retry)
+	case llm.EventFinish:
+		return r.finish(e.Finish)
+	}
+	return nil
+}
+
+func (r *recorder) begin(a llm.Attempt) error {
+	start := thread.ModelStart{Channel: a.Channel, Model: a.Model, ContextTokens: tighter(r.budget(a.Channel), r.limit)}
+	if r.calls == 0 {
+		start.System = r.System
+	}
+	r.calls++
+	r.attempt = attempt{channel: a.Channel}
+	return r.sink.Emit(start)
+}
+
+func (r *recorder) retry(retry *llm.Retry) error {
+	r.stale = r.stale || r.written
+	fail := thread.ModelFail{Error: validText(retry.Err.Message), Next: retry.Next.Channel}
+	if retry.At.After(time.Now()) {
+		fail.RetryAt = retry.At.UnixMilli()
+	}
+	return r.sink.Emit(fail)
+}
+
+func (r *recorder) delta(delta thread.Payload, text string) error {
+	if text == "" {
+		return nil
+	}
+	r.open = true
+	r.shown = r.shown || strings.TrimSpace(text) != ""
+	return r.output(delta)
+}
+
+func (r *recorder) endBlock(e llm.Event) error {
+	provider := providerData(e.Opaque)
+	if !r.open && provider == nil {
+		return nil
+	}
+	r.open, r.mender = false, mender{}
+	if e.Block == llm.PartText {
+		return r.output(thread.TextEnd{Provider: provider})
+	}
+	return r.output(thread.ReasoningEnd{Provider: provider})
+}
+
+// output emits part of the reply. A failed attempt's output goes in the same
+// write as the first thing that can be seen in its place.
+func (r *recorder) output(events ...thread.Payload) error {
+	switch {
+	case r.stale && !r.shown:
+		r.held = append(r.held, events...)
+		return nil
+	case r.stale:
+		events = slices.Concat([]thread.Payload{thread.ModelDiscard{}}, r.held, events)
+		r.stale, r.held = false, nil
+	}
+	r.written = true
+	return r.sink.Emit(events...)
+}
+
+// empty reports whether a reply that ends for this reason has nothing in it to
+// show. One that spent its tokens on reasoning at least has an explanation.
+func (r *recorder) empty(finish llm.Finish) bool {
+	return !r.answered && len(r.tools) == 0 && finish != llm.FinishFiltered && (finish != llm.FinishLength || !r.shown)
+}
+
+// finish writes the tool calls together with the end of the attempt, so that
+// the log never holds a call of an attempt that failed.
+func (r *recorder) finish(finish llm.Finish) error {
+	events := r.tools
+	switch finish {
+	case llm.FinishLength:
+		events = append(events, thread.Notice{Text: noticeLength})
+	case llm.FinishFiltered:
+		events = append(events, thread.Notice{Text: noticeFiltered})
+	default:
+	}
+	r.shown = true
+	return r.output(append(events, thread.ModelEnd{Finish: string(finish), Usage: usage(r.usage, r.Info[r.channel])})...)
+}
+
+func (r *recorder) toolCall(e llm.Event) thread.ToolCall {
+	call := thread.ToolCall{
+		Call: fmt.Sprintf("%d-%d", r.calls, len(r.tools)+1), Name: e.Call.Name, Args: tool.Object(e.Call.Args),
+		Invalid: e.Call.Invalid, ProviderID: e.Call.ID, Provider: providerData(e.Opaque),
+	}
+	if t := r.tool(call.Name); t != nil {
+		// A tool that cannot label a call goes by its name.
+		label, _ := guard(func() (tool.Label, error) { return t.Label(call.Args), nil })
+		call.Title, call.Code, call.Language = validText(label.Title), validText(label.Code), label.Language
+	}
+	return call
+}
+
+func providerData(o llm.Opaque) *thread.ProviderData {
+	if o.Origin == "" {
+		return nil
+	}
+	return new(thread.ProviderData(o))
+}

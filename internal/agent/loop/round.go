@@ -1,0 +1,227 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"respool/internal/agent"
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+const (
+	maxParallel = 8
+	// decisionPoll is how often the log is read for decisions while tools run.
+	decisionPoll = 200 * time.Millisecond
+	// stopGrace is how long a cancelled tool has to return.
+	stopGrace = time.Second
+	// diffWidget is the widget with which a tool asks to change a file.
+	diffWidget = "diff"
+)
+
+// round runs the tool calls of one model call. They go in the order given:
+//
+//   - A call waits for every earlier call that has side effects.
+//   - A call with side effects also waits for earlier read-only calls, except
+//     those that are themselves waiting for a person.
+//
+// So neighbouring read-only calls run together, and an unanswered request holds
+// up only what it could change.
+type round struct {
+	run
+	running map[string]*execution
+	done    chan *execution
+	// deferred holds the calls that are to be looked at again when their turn comes.
+	deferred map[string]bool
+}
+
+// runTools returns once every call has a result or waits for a person.
+func (r run) runTools(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	rd := &round{run: r, running: map[string]*execution{}, done: make(chan *execution, maxParallel), deferred: map[string]bool{}}
+	err := rd.work(ctx)
+	cancel()
+	return cmp.Or(rd.stop(), err)
+}
+
+func (r *round) work(ctx context.Context) error {
+	for ctx.Err() == nil {
+		waiting, err := r.advance(ctx)
+		switch {
+		case err != nil:
+			return err
+		case len(r.running) == 0 && waiting:
+			return agent.ErrWaiting
+		case len(r.running) == 0:
+			return nil
+		}
+		var poll <-chan time.Time
+		if waiting {
+			poll = time.After(decisionPoll)
+		}
+		select {
+		case x := <-r.done:
+			if err := r.settle(x); err != nil {
+				return err
+			}
+		case <-poll:
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
+
+func (r *round) settle(x *execution) error {
+	delete(r.running, x.id)
+	return r.sink.Emit(x.events...)
+}
+
+// stop records what became of the tools that are still running, after their context has ended.
+func (r *round) stop() (err error) {
+	grace := time.After(stopGrace)
+	for len(r.running) > 0 {
+		select {
+		case x := <-r.done:
+			err = cmp.Or(err, r.settle(x))
+		case <-grace:
+			for _, x := range r.running {
+				err = cmp.Or(err, r.sink.Emit(x.abandon()))
+			}
+			return err
+		}
+	}
+	return err
+}
+
+// advance moves every call as far as it can go now, in one write, and reports
+// whether a person has something to decide.
+func (r *round) advance(ctx context.Context) (waiting bool, err error) {
+	m, err := r.sink.Message()
+	if err != nil {
+		return false, err
+	}
+	var events []thread.Payload
+	var starts []*execution
+	var effects, reads bool // whether a call of that sort is ahead
+	for _, b := range unfinished(toolCalls(m, len(m.Calls))) {
+		call, t := b.Tool, r.tool(b.Tool.Name)
+		readOnly := t == nil || t.Spec().ReadOnly
+		ready := !effects && (readOnly || !reads) && len(r.running)+len(starts) < maxParallel
+		event, err := r.move(ctx, call, t, ready, effects)
+		if err != nil {
+			return false, err
+		}
+		if event != nil {
+			events = append(events, event)
+		}
+		asked := call.Status == thread.StepWaiting
+		switch event.(type) {
+		case thread.ToolResult:
+			continue
+		case thread.ApprovalRequest:
+			asked = true
+		case thread.ToolStart:
+			starts = append(starts, r.newExecution(t, call))
+		}
+		waiting, effects, reads = waiting || asked, effects || !readOnly, reads || (readOnly && !asked)
+	}
+	if len(events) == 0 || ctx.Err() != nil {
+		return waiting, ctx.Err()
+	}
+	if err := r.sink.Emit(events...); err != nil {
+		return false, err
+	}
+	for _, x := range starts {
+		r.running[x.id] = x
+		go func() {
+			x.execute(ctx)
+			r.done <- x
+		}()
+	}
+	return waiting, nil
+}
+
+// move returns the next event of an unfinished call, or nil if it stays as it
+// is. ready says that it may start, and early that side effects are still ahead of it.
+func (r *round) move(ctx context.Context, call *thread.Tool, t tool.Tool, ready, early bool) (thread.Payload, error) {
+	result := func(status thread.StepStatus, output string) (thread.Payload, error) {
+		return thread.ToolResult{Call: call.Call, Status: status, Output: validText(output)}, nil
+	}
+	switch {
+	case r.running[call.Call] != nil, call.Status == thread.StepWaiting:
+		return nil, nil
+	case call.Status == thread.StepRunning:
+		return result(thread.StepUnknown, toldUnknown)
+	case call.Approval != nil && !call.Approval.Decision.Allow:
+		return result(thread.StepDenied, denial(call.Approval))
+	case t == nil:
+		return result(thread.StepFailed, r.noSuchTool(call.Name))
+	case call.Invalid != "":
+		return result(thread.StepFailed, call.Invalid)
+	case call.Approval != nil && ready:
+		return thread.ToolStart{Call: call.Call}, nil
+	case call.Approval != nil, r.deferred[call.Call] && !ready:
+		return nil, nil
+	}
+	if err := tool.Validate(t.Spec(), call.Args); err != nil {
+		return result(thread.StepFailed, err.Error())
+	}
+	var rules []thread.Rule
+	if r.Rules != nil {
+		var err error
+		if rules, err = r.Rules(ctx); err != nil {
+			return nil, fmt.Errorf("read the approval rules: %w", err)
+		}
+	}
+	ask, err := guard(func() (*tool.Ask, error) { return t.Ask(ctx, call.Args, rules) })
+	// A diff, or an error such as a missing file, may not hold once the earlier calls have run.
+	switch {
+	case err != nil && !early:
+		return result(thread.StepFailed, err.Error())
+	case err == nil && ask == nil && ready:
+		return thread.ToolStart{Call: call.Call}, nil
+	case err != nil, ask == nil, early && ask.Widget != nil && ask.Widget.Name == diffWidget:
+		r.deferred[call.Call] = true
+		return nil, nil
+	}
+	request := thread.ApprovalRequest{
+		Type: thread.ApproveTool, Call: call.Call, Tool: call.Name,
+		Title: cmp.Or(validText(ask.Title), call.Title, call.Name), Widget: ask.Widget, Rule: ask.Rule,
+	}
+	if ask.Question {
+		request.Type = thread.ApproveQuestion
+	}
+	return request, nil
+}
+
+func denial(a *thread.Approval) string {
+	text := "The user denied this call."
+	if a.Type == thread.ApproveQuestion {
+		text = "The user declined to answer."
+	}
+	if reason := strings.TrimSpace(a.Decision.Reason); reason != "" {
+		text += " Their reason: " + reason
+	}
+	return text
+}
+
+func (a *Agent) tool(name string) tool.Tool {
+	for _, t := range a.Tools {
+		if t.Spec().Name == name {
+			return t
+		}
+	}
+	return nil
+}
+
+func (a *Agent) noSuchTool(name string) string {
+	var names []string
+	for _, t := range a.Tools {
+		names = append(names, t.Spec().Name)
+	}
+	return fmt.Sprintf("There is no tool named %q. Available tools: %s.", name, cmp.Or(strings.Join(names, ", "), "none"))
+}

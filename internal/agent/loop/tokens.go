@@ -1,0 +1,126 @@
+package loop
+
+import (
+	"math"
+	"slices"
+	"unicode/utf8"
+
+	"respool/internal/attach"
+	"respool/internal/llm"
+	"respool/internal/thread"
+)
+
+// Estimates, in tokens. Reported usage corrects them: see history.calibrate.
+const (
+	bytesPerToken = 4
+	framingTokens = 4 // around a message, a call or a result
+	imageTokens   = 1200
+	// A PDF's size says little about its pages, so its estimate is kept in bounds.
+	minPDFTokens, maxPDFTokens, pdfBytesPerToken = 1000, 20_000, 50
+	// maxAnswerRoom is kept free for a reply whose length is not limited.
+	maxAnswerRoom = 8192
+)
+
+// budget is how many tokens a prompt for a channel may hold, or zero when that is unknown.
+func (a *Agent) budget(channel string) int {
+	size := a.Info[channel].ContextTokens
+	room := min(size/4, maxAnswerRoom)
+	if a.MaxTokens > 0 {
+		room = min(size/2, a.MaxTokens)
+	}
+	return tighter(a.Policy.MaxTokens, size-room)
+}
+
+// tighter returns the lower of two limits, where zero is none.
+func tighter(a, b int) int {
+	if a == 0 || b == 0 {
+		return a + b
+	}
+	return min(a, b)
+}
+
+// textTokens counts a token for every four ASCII characters, for every two
+// Cyrillic or accented ones, and for each Chinese one.
+func textTokens(s string) int {
+	quarters := 0
+	for _, r := range s {
+		switch {
+		case r < utf8.RuneSelf:
+			quarters++
+		case r < 0x800:
+			quarters += 2
+		default:
+			quarters += 4
+		}
+	}
+	return (quarters + 3) / 4
+}
+
+func fixedTokens(req llm.Request) int {
+	n := textTokens(req.System)
+	for _, t := range req.Tools {
+		n += framingTokens + textTokens(t.Name) + textTokens(t.Description) + len(t.Schema)/bytesPerToken
+	}
+	return n
+}
+
+// messageTokens leaves out reasoning, which providers drop once its turn is over.
+func messageTokens(m *thread.Message) int {
+	n := framingTokens + textTokens(m.Text)
+	for _, a := range m.Attachments {
+		switch attach.KindOf(a.MediaType) {
+		case attach.KindImage:
+			n += imageTokens
+		case attach.KindPDF:
+			n += min(max(int(a.Size)/pdfBytesPerToken, minPDFTokens), maxPDFTokens)
+		case attach.KindText:
+			n += int(a.Size) / bytesPerToken
+		}
+	}
+	for _, b := range m.Blocks {
+		if b.Type != thread.BlockReasoning || m.Status.Active() {
+			n += blockTokens(b)
+		}
+	}
+	return n
+}
+
+func blockTokens(b *thread.Block) int {
+	switch b.Type {
+	case thread.BlockText, thread.BlockReasoning, thread.BlockSteer:
+		return textTokens(b.Text)
+	case thread.BlockTool:
+		return 2*framingTokens + textTokens(b.Tool.Name) + len(b.Tool.Args)/bytesPerToken + resultTokens(b.Tool)
+	default:
+		return 0
+	}
+}
+
+func resultTokens(t *thread.Tool) int {
+	if t.Result == nil {
+		return 0
+	}
+	return textTokens(t.Result.Output) + len(t.Result.Images)*imageTokens
+}
+
+// fairShare returns the largest size to which sizes must be capped for their sum to be at most room.
+func fairShare(sizes []int, room int) int {
+	for i, size := range slices.Sorted(slices.Values(sizes)) {
+		if share := max(room, 0) / (len(sizes) - i); size > share {
+			return share
+		}
+		room -= size
+	}
+	return math.MaxInt
+}
+
+// usage gives the provider's cost, or else the one that follows from the model's prices.
+func usage(u llm.Usage, info llm.ModelInfo) *thread.Usage {
+	if u == (llm.Usage{}) {
+		return nil
+	}
+	if u.Cost == nil && info.InputPrice != nil && info.OutputPrice != nil {
+		u.Cost = new((float64(u.Input)**info.InputPrice + float64(u.Output)**info.OutputPrice) / 1e6)
+	}
+	return &thread.Usage{Input: u.Input, Output: u.Output, Cached: u.Cached, Reasoning: u.Reasoning, Cost: u.Cost}
+}
