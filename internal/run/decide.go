@@ -1,0 +1,52 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+// Decide answers an open approval and resumes its run. The first decision wins:
+// a later one is a conflict.
+func (m *Manager) Decide(ctx context.Context, threadID string, d thread.ApprovalDecision) error {
+	if err := checkText(d.Reason, true); err != nil {
+		return err
+	}
+	return m.change(ctx, threadID, func(l *store.Log) error {
+		open, err := l.Approvals()
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(open, func(p thread.Pending) bool { return p.ID == d.Approval })
+		if i < 0 {
+			return closedApproval(l, d.Approval)
+		}
+		if d.Always = d.Always && d.Allow; d.Always {
+			if open[i].Rule == nil {
+				return fault.New(fault.Invalid, "This call can only be allowed once.")
+			}
+			if err := l.AddRule(*open[i].Rule); err != nil {
+				return err
+			}
+		}
+		if err := l.Append(open[i].Message, thread.SourceUser, d); err != nil || l.Thread.State != thread.NeedsYou {
+			return err
+		}
+		return l.Append(open[i].Message, thread.SourceServer, thread.RunResume{})
+	})
+}
+
+func closedApproval(l *store.Log, id string) error {
+	asked, err := l.WasAsked(id)
+	switch {
+	case err != nil:
+		return err
+	case asked:
+		return fault.New(fault.Conflict, "That request has already been answered, or its run has ended.")
+	default:
+		return fault.New(fault.NotFound, "This thread has no such approval.")
+	}
+}

@@ -1,0 +1,119 @@
+// Package run starts, queues, stops and recovers runs. A run belongs to the
+// server: the log says whether one is due, and a goroutine exists only while an
+// agent is at work on it.
+package run
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+
+	"respool/internal/agent"
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+// Agents says who answers a thread.
+type Agents interface {
+	// Agent returns the agent for the thread's choice. Its error is shown as the answer's.
+	Agent(ctx context.Context, t thread.Thread) (agent.Agent, error)
+	// Title asks a model to name a thread that begins with text. It returns "" when none can be asked.
+	Title(ctx context.Context, t thread.Thread, text string) (string, error)
+}
+
+// Why a run's context is cancelled.
+var (
+	errStopped  = errors.New("stopped")
+	errShutdown = errors.New("the server is shutting down")
+)
+
+// Manager owns every run of this server.
+type Manager struct {
+	// Settled, if set, is told when a run ends or begins to wait for a person. It must not block.
+	Settled func(t thread.Thread)
+
+	store  *store.Store
+	agents Agents
+	log    *slog.Logger
+
+	ctx      context.Context
+	shutdown context.CancelCauseFunc
+	workers  sync.WaitGroup
+
+	mu    sync.Mutex
+	slots map[string]*slot
+}
+
+// slot keeps a thread's log and its goroutine in agreement: whoever changes one holds the lock.
+type slot struct {
+	sync.Mutex
+	users  int // guarded by Manager.mu
+	active *worker
+}
+
+// NewManager returns a manager. Call Recover before anything else.
+func NewManager(s *store.Store, agents Agents, log *slog.Logger) *Manager {
+	m := &Manager{store: s, agents: agents, log: log, slots: map[string]*slot{}}
+	m.ctx, m.shutdown = context.WithCancelCause(context.Background())
+	return m
+}
+
+// Close marks the runs under way as interrupted and waits for their goroutines.
+// Queued messages and runs that wait for a person stay for the next start.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	m.shutdown(errShutdown)
+	m.mu.Unlock()
+	m.workers.Wait()
+}
+
+func (m *Manager) lock(threadID string) (s *slot, unlock func()) {
+	m.mu.Lock()
+	if s = m.slots[threadID]; s == nil {
+		s = &slot{}
+		m.slots[threadID] = s
+	}
+	s.users++
+	m.mu.Unlock()
+
+	s.Lock()
+	return s, func() {
+		m.mu.Lock()
+		if s.users--; s.users == 0 && s.active == nil {
+			delete(m.slots, threadID)
+		}
+		m.mu.Unlock()
+		s.Unlock()
+	}
+}
+
+// spawn runs fn on a goroutine that Close waits for, unless the manager is closing.
+func (m *Manager) spawn(fn func()) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.ctx.Err() != nil {
+		return false
+	}
+	m.workers.Go(fn)
+	return true
+}
+
+// change writes to a thread's log, and starts the run that the log then calls for.
+func (m *Manager) change(ctx context.Context, threadID string, fn func(*store.Log) error) error {
+	return m.commit(threadID, func() (thread.Thread, error) { return m.store.Update(ctx, threadID, fn) })
+}
+
+func (m *Manager) commit(threadID string, write func() (thread.Thread, error)) error {
+	if m.ctx.Err() != nil {
+		return fault.New(fault.Unavailable, "The server is shutting down. Try again in a moment.")
+	}
+	s, unlock := m.lock(threadID)
+	defer unlock()
+	t, err := write()
+	if err == nil {
+		m.launch(s, t)
+	}
+	return err
+}

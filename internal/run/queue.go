@@ -1,0 +1,62 @@
+package run
+
+import (
+	"context"
+
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+// dequeue gives the oldest queued message its turn, if there is one.
+func dequeue(l *store.Log) error {
+	queue, err := l.Queue()
+	if err != nil || len(queue) == 0 {
+		return err
+	}
+	next := queue[0]
+	return ask(l, next.ID, next.QueuedAfter, next.Text, next.Attachments)
+}
+
+// EditQueued changes the text of a message that waits its turn.
+func (m *Manager) EditQueued(ctx context.Context, threadID, id, text string) error {
+	return m.changeQueued(ctx, threadID, id, func(l *store.Log, queued *thread.Message) error {
+		if err := checkText(text, len(queued.Attachments) > 0); err != nil {
+			return err
+		}
+		return l.Append(id, thread.SourceUser, thread.QueueEdit{Text: text})
+	})
+}
+
+// CancelQueued drops a message that waits its turn.
+func (m *Manager) CancelQueued(ctx context.Context, threadID, id string) error {
+	return m.changeQueued(ctx, threadID, id, func(l *store.Log, _ *thread.Message) error {
+		return l.Append(id, thread.SourceUser, thread.QueueCancel{})
+	})
+}
+
+// Steer hands a queued message to the run under way, whose model hears it at its next step.
+func (m *Manager) Steer(ctx context.Context, threadID, id string) error {
+	return m.changeQueued(ctx, threadID, id, func(l *store.Log, queued *thread.Message) error {
+		if len(queued.Attachments) > 0 {
+			return fault.New(fault.Invalid, "A message with files cannot steer. It is sent when this answer ends.")
+		}
+		if err := l.Append(id, thread.SourceUser, thread.QueueCancel{}); err != nil {
+			return err
+		}
+		return l.Append(l.Thread.Leaf, thread.SourceUser, thread.Steer{Text: queued.Text})
+	})
+}
+
+func (m *Manager) changeQueued(ctx context.Context, threadID, id string, fn func(*store.Log, *thread.Message) error) error {
+	return m.change(ctx, threadID, func(l *store.Log) error {
+		queued, err := l.Message(id)
+		if err != nil {
+			return err
+		}
+		if queued.Status != thread.Queued {
+			return fault.New(fault.Conflict, "That message is no longer waiting.")
+		}
+		return fn(l, queued)
+	})
+}

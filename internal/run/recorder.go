@@ -1,0 +1,147 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"respool/internal/agent"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+// gather is the least time between two writes of deltas. It sets the frame rate of every viewer.
+const gather = 50 * time.Millisecond
+
+var errRunOver = errors.New("the run is over")
+
+// recorder is the agent.Sink that writes to the log.
+type recorder struct {
+	store  *store.Store
+	thread string
+	source string
+	abort  context.CancelCauseFunc
+
+	// writing is held during a write, which keeps events in order. It also guards message.
+	writing sync.Mutex
+	message *thread.Message
+
+	mu      sync.Mutex
+	framer  agent.Framer
+	pending []thread.Payload
+	tail    thread.Delta // the block of the deltas in text, which follow pending
+	text    strings.Builder
+	timer   *time.Timer // set while a write of deltas is due
+	wroteAt time.Time
+	err     error
+}
+
+func newRecorder(s *store.Store, threadID, message string, abort context.CancelCauseFunc) *recorder {
+	return &recorder{store: s, thread: threadID, message: &thread.Message{ID: message}, abort: abort}
+}
+
+// Emit implements agent.Sink.
+func (r *recorder) Emit(events ...thread.Payload) error {
+	r.mu.Lock()
+	urgent := false
+	var framed []thread.Payload
+	for _, e := range events {
+		_, isDelta := e.(thread.Delta)
+		urgent = urgent || !isDelta
+		framed = r.framer.Frame(framed, e)
+	}
+	err := r.err
+	if err == nil {
+		for _, e := range framed {
+			r.add(e)
+		}
+		if !urgent && r.timer == nil {
+			r.timer = time.AfterFunc(gather-time.Since(r.wroteAt), func() { _ = r.flush() }) // a failure stays in r.err
+		}
+	}
+	r.mu.Unlock()
+	if err != nil || !urgent {
+		return err
+	}
+	return r.flush()
+}
+
+func (r *recorder) add(e thread.Payload) {
+	delta, ok := e.(thread.Delta)
+	if !ok {
+		r.seal()
+		r.pending = append(r.pending, e)
+		return
+	}
+	text, block := delta.Piece()
+	if block != r.tail {
+		r.seal()
+		r.tail = block
+	}
+	r.text.WriteString(text)
+}
+
+// seal turns the gathered text into one delta.
+func (r *recorder) seal() {
+	if r.text.Len() > 0 {
+		r.pending = append(r.pending, r.tail.With(r.text.String()))
+		r.text.Reset()
+	}
+}
+
+func (r *recorder) flush() error {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+
+	r.mu.Lock()
+	r.seal()
+	events, err := r.pending, r.err
+	if r.timer != nil {
+		r.timer.Stop()
+	}
+	r.pending, r.timer, r.wroteAt = nil, nil, time.Now()
+	r.mu.Unlock()
+	if err != nil || len(events) == 0 {
+		return err
+	}
+
+	// A stopped run still saves what it has.
+	_, err = r.store.Update(context.Background(), r.thread, func(l *store.Log) error { return l.Append(r.message.ID, r.source, events...) })
+	if err != nil {
+		r.fail(err)
+		r.abort(err)
+	}
+	return err
+}
+
+func (r *recorder) fail(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.err = err
+}
+
+// Message implements agent.Sink.
+func (r *recorder) Message() (*thread.Message, error) {
+	if err := r.flush(); err != nil {
+		return nil, err
+	}
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	return r.message, r.store.Advance(context.Background(), r.thread, r.message, store.Now)
+}
+
+// seen is the seq up to which the agent has read its message.
+func (r *recorder) seen() int64 { return r.message.LastSeq }
+
+// close writes what is left and refuses anything later.
+func (r *recorder) close() error {
+	r.mu.Lock()
+	r.seal()
+	r.pending = r.framer.Close(r.pending)
+	r.mu.Unlock()
+	err := r.flush()
+	r.fail(errRunOver)
+	return err
+}

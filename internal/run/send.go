@@ -1,0 +1,169 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+// Limits on what a person sends.
+const (
+	MaxText        = 1 << 20
+	MaxAttachments = 10
+	maxID          = 128
+	maxQueue       = 100
+)
+
+// Message is what a person sends.
+type Message struct {
+	// ID makes sending idempotent: the same id again does nothing more.
+	ID          string
+	Text        string
+	Attachments []thread.Attachment
+	// Parent is nil to follow the newest message, and "" to begin the thread anew.
+	Parent *string
+	// Choice, if set, becomes the thread's.
+	Choice *thread.Choice
+}
+
+// Send logs a message and starts its answer, or queues it while a run is under way.
+func (m *Manager) Send(ctx context.Context, threadID string, msg Message) error {
+	if err := msg.check(); err != nil {
+		return err
+	}
+	return m.change(ctx, threadID, msg.send)
+}
+
+// SendFirst is Send to a thread that is created with the message unless it exists.
+func (m *Manager) SendFirst(ctx context.Context, t thread.Thread, msg Message) error {
+	if err := msg.check(); err != nil {
+		return err
+	}
+	return m.commit(t.ID, func() (thread.Thread, error) { return m.store.UpdateOrCreate(ctx, t, msg.send) })
+}
+
+func (msg Message) check() error {
+	unfit := func(r rune) bool { return !unicode.IsGraphic(r) || r == utf8.RuneError }
+	switch {
+	case msg.ID == "" || len(msg.ID) > maxID || strings.ContainsFunc(msg.ID, unfit):
+		return fault.New(fault.Invalid, "A message needs an id of 1 to %d printable characters.", maxID)
+	case len(msg.Attachments) > MaxAttachments:
+		return fault.New(fault.Invalid, "A message can carry %d files at most.", MaxAttachments)
+	}
+	return checkText(msg.Text, len(msg.Attachments) > 0)
+}
+
+func checkText(text string, mayBeEmpty bool) error {
+	switch {
+	case len(text) > MaxText:
+		return fault.New(fault.TooLarge, "The message is over 1 MB. Shorten it, or attach the text as a file.")
+	case !mayBeEmpty && strings.TrimSpace(text) == "":
+		return fault.New(fault.Invalid, "The message is empty.")
+	}
+	return nil
+}
+
+func (msg Message) send(l *store.Log) error {
+	if sent, err := l.Has(msg.ID); sent || err != nil {
+		return err
+	}
+	if msg.Parent != nil && *msg.Parent != "" {
+		if _, err := l.Place(*msg.Parent); err != nil {
+			return explain(err, fault.Invalid, "The parent is not a message of this thread.")
+		}
+	}
+	for _, a := range msg.Attachments {
+		if err := l.Claim(a.Blob); err != nil {
+			return explain(err, fault.Invalid, "An attached file is no longer here. Attach it again.")
+		}
+	}
+	if msg.Choice != nil {
+		l.Thread.Choice = *msg.Choice
+	}
+	if l.Thread.State == thread.Idle {
+		return ask(l, msg.ID, msg.Parent, msg.Text, msg.Attachments)
+	}
+
+	queue, err := l.Queue()
+	if err != nil {
+		return err
+	}
+	if len(queue) >= maxQueue {
+		return fault.New(fault.Conflict, "%d messages are already waiting in this thread.", maxQueue)
+	}
+	if msg.Parent != nil && *msg.Parent == l.Thread.Leaf {
+		msg.Parent = nil // it follows those that are ahead of it in the queue
+	}
+	return l.Append(msg.ID, thread.SourceUser, thread.QueueAdd{Parent: msg.Parent, Text: msg.Text, Attachments: msg.Attachments})
+}
+
+// ask puts a person's message into the tree, with the start of its answer.
+func ask(l *store.Log, id string, parent *string, text string, attachments []thread.Attachment) error {
+	if parent == nil {
+		parent = &l.Thread.Leaf
+	}
+	if err := l.Append(id, thread.SourceUser, thread.UserMessage{Parent: *parent, Text: text, Attachments: attachments}); err != nil {
+		return err
+	}
+	return l.Append(store.NewID(), thread.SourceServer, thread.RunStart{Parent: id, Agent: l.Thread.Agent})
+}
+
+// Retry answers a question again, in a sibling of the given answer, which is kept.
+// model, if set, applies to this run alone.
+func (m *Manager) Retry(ctx context.Context, threadID, answer, model string) error {
+	return m.change(ctx, threadID, func(l *store.Log) error {
+		old, err := l.Message(answer)
+		if err != nil {
+			return err
+		}
+		if old.Role != thread.RoleAssistant {
+			return fault.New(fault.Invalid, "Only an answer can be tried again.")
+		}
+		if l.Thread.State != thread.Idle {
+			return errBusy()
+		}
+		start := thread.RunStart{Parent: old.Parent, Model: model}
+		if model == "" {
+			start.Agent = l.Thread.Agent
+		}
+		return l.Append(store.NewID(), thread.SourceServer, start)
+	})
+}
+
+// ClearContext puts a divider below a message, or below the newest when after is
+// empty. The model sees nothing above it.
+func (m *Manager) ClearContext(ctx context.Context, threadID, after string) error {
+	return m.change(ctx, threadID, func(l *store.Log) error {
+		if l.Thread.State != thread.Idle {
+			return errBusy()
+		}
+		if after == "" {
+			after = l.Thread.Leaf
+		}
+		if after == "" {
+			return nil
+		}
+		if last, err := l.Message(after); err != nil || last.Role == thread.RoleDivider {
+			return err
+		}
+		return l.Append(store.NewID(), thread.SourceUser, thread.Divider{Parent: after})
+	})
+}
+
+func errBusy() error {
+	return fault.New(fault.Conflict, "An answer is being written. Wait for it or stop it first.")
+}
+
+// explain gives a missing row the words that fit where it was looked for.
+func explain(err error, code fault.Code, message string) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return fault.New(code, "%s", message)
+	}
+	return err
+}

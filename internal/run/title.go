@@ -1,0 +1,40 @@
+package run
+
+import (
+	"context"
+	"time"
+
+	"respool/internal/thread"
+)
+
+const titleTimeout = time.Minute
+
+// name replaces a title taken from the first message with a model's. It runs after
+// the answer, which a server that takes one request at a time would otherwise delay.
+func (m *Manager) name(t thread.Thread) {
+	ctx, cancel := context.WithTimeout(m.ctx, titleTimeout)
+	defer cancel()
+	if err := m.askForTitle(ctx, t); err != nil {
+		m.log.Debug("no title from the model", "thread", t.ID, "error", err)
+	}
+}
+
+func (m *Manager) askForTitle(ctx context.Context, t thread.Thread) error {
+	events, err := m.store.Events(ctx, t.ID, 0, 1)
+	if err != nil || len(events) == 0 {
+		return err
+	}
+	first := thread.Fold(events)[0]
+	if first.Text == "" {
+		return nil
+	}
+	title, err := m.agents.Title(ctx, t, first.Text)
+	if err != nil || title == "" {
+		return err
+	}
+	return m.store.EditThread(ctx, t.ID, func(t *thread.Thread) {
+		if t.TitleSource == thread.TitleFromText {
+			t.Title, t.TitleSource = title, thread.TitleFromModel
+		}
+	})
+}

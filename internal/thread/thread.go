@@ -1,0 +1,135 @@
+package thread
+
+import (
+	"strings"
+	"unicode"
+)
+
+// State says what a thread is doing.
+type State string
+
+// The states of a thread.
+const (
+	Idle     State = "idle"
+	Running  State = "running"
+	NeedsYou State = "waiting"
+)
+
+// TitleSource says who gave a thread its title. Each replaces only the ones before it.
+type TitleSource string
+
+// The sources of a title.
+const (
+	TitleFromText  TitleSource = ""
+	TitleFromModel TitleSource = "model"
+	TitleFromUser  TitleSource = "user"
+)
+
+// Choice says who answers. What is empty is inherited.
+type Choice struct {
+	Preset string
+	Model  string // "channel/model"
+	Agent  string
+}
+
+// Thread is a thread's own settings and a summary of its log.
+type Thread struct {
+	ID          string
+	Workspace   string
+	Title       string
+	TitleSource TitleSource
+	Choice
+	Pinned   bool
+	Archived bool
+
+	UpdatedAt int64
+	Seq       int64
+	State     State
+	// Leaf is the newest message in the tree. While the thread is not idle, it is the one being written.
+	Leaf        string
+	Usage       Total
+	ContextUsed int // tokens in the last model call
+	ContextSize int // its budget; zero when unknown
+}
+
+// Apply brings the summary up to date with the thread's next event.
+func (t *Thread) Apply(e Event) {
+	t.Seq = e.Seq
+	switch d := e.Data.(type) {
+	case UserMessage:
+		t.Leaf, t.UpdatedAt, t.Archived = e.Message, e.At, false
+		if t.Title == "" {
+			if strings.TrimSpace(d.Text) == "" && len(d.Attachments) > 0 {
+				d.Text = d.Attachments[0].Name
+			}
+			t.Title = OneLine(d.Text, 60)
+		}
+	case Divider:
+		t.Leaf, t.ContextUsed = e.Message, 0
+	case RunStart:
+		t.Leaf, t.UpdatedAt, t.State = e.Message, e.At, Running
+	case RunWait:
+		t.State = NeedsYou
+	case RunResume:
+		t.State = Running
+	case RunEnd:
+		t.State = Idle
+	case ModelStart:
+		t.ContextSize = d.ContextTokens
+	case ModelEnd:
+		t.Usage.Add(d.Usage)
+		if d.Usage != nil {
+			t.ContextUsed = d.Usage.Input + d.Usage.Output
+		}
+	case Summary:
+		t.Usage.Add(d.Usage)
+	}
+}
+
+// OneLine makes text a single line of at most limit characters, cut at a word where it can be.
+func OneLine(text string, limit int) string {
+	var line []rune
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+		if len(line) > 0 {
+			line = append(line, ' ')
+		}
+		whole := len(line)
+		for _, r := range word {
+			if len(line) >= limit {
+				if whole < limit/2 {
+					whole = limit
+				}
+				return strings.TrimSpace(string(line[:min(whole, limit-1)])) + "…"
+			}
+			line = append(line, r)
+		}
+	}
+	return string(line)
+}
+
+// Place is where a message stands in the tree.
+type Place struct {
+	ID       string
+	Parent   string
+	Seq      int64    // of the event that put it there
+	LastSeq  int64    // of its newest event
+	Versions []string // the ids of its parent's children, itself included, oldest first
+}
+
+// Pending is an open approval, as lists show it.
+type Pending struct {
+	ApprovalRequest
+	ID          string
+	Thread      string
+	ThreadTitle string
+	Message     string
+	At          int64
+}
+
+// Workspace holds threads. With a folder, its threads get the file and shell tools.
+type Workspace struct {
+	ID     string
+	Name   string
+	Dir    string
+	Preset string
+}

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"respool/internal/thread"
+)
+
+// uploadLifetime is how long an upload that no message carries is kept.
+const uploadLifetime = 7 * 24 * time.Hour
+
+// Blob is a stored file.
+type Blob struct {
+	thread.Attachment
+	Thread string // empty for an upload that no message carries yet
+	Data   []byte
+}
+
+// PutBlob stores a file in a thread, or as an upload when threadID is empty.
+func (s *Store) PutBlob(ctx context.Context, threadID, name, mediaType string, data []byte) (thread.Attachment, error) {
+	a := thread.Attachment{Blob: NewID(), Name: name, MediaType: mediaType, Size: int64(len(data))}
+	return a, s.write(ctx, func(tx *tx) error {
+		if err := tx.do(`DELETE FROM blobs WHERE thread IS NULL AND created_at < $1`, tx.now-uploadLifetime.Milliseconds()); err != nil {
+			return err
+		}
+		return tx.do(`INSERT INTO blobs (id, thread, name, media_type, size, created_at, data) VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7)`,
+			a.Blob, threadID, name, mediaType, a.Size, tx.now, data)
+	})
+}
+
+// Blob reads a file of a thread, or an upload when threadID is empty.
+func (q queries) Blob(ctx context.Context, threadID, id string) (Blob, error) {
+	return one(ctx, q, func(rows *sql.Rows, b *Blob) error {
+		b.Blob, b.Thread = id, threadID
+		return rows.Scan(&b.Name, &b.MediaType, &b.Size, &b.Data)
+	}, `SELECT name, media_type, size, data FROM blobs WHERE id = $1 AND COALESCE(thread, '') = $2`, id, threadID)
+}
+
+// Attachment describes an upload, or a file that the thread has already.
+func (q queries) Attachment(ctx context.Context, threadID, id string) (thread.Attachment, error) {
+	return one(ctx, q, func(rows *sql.Rows, a *thread.Attachment) error {
+		return rows.Scan(&a.Blob, &a.Name, &a.MediaType, &a.Size)
+	},
+		`SELECT id, name, media_type, size FROM blobs WHERE id = $1 AND (thread IS NULL OR thread = $2)`, id, threadID)
+}
+
+// Claim moves an upload into the thread.
+func (l *Log) Claim(blob string) error {
+	return l.tx.change(ErrNotFound, `UPDATE blobs SET thread = $2 WHERE id = $1 AND (thread IS NULL OR thread = $2)`, blob, l.Thread.ID)
+}

@@ -1,0 +1,159 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"respool/internal/thread"
+)
+
+// Log is one thread inside a write. Its reads see what it has appended.
+type Log struct {
+	// Thread is the row as it stands after the events appended so far. A change
+	// to its choice is saved with them.
+	Thread thread.Thread
+	tx     *tx
+}
+
+// Update runs fn on a thread's log, and returns the row once fn's events are on
+// disk. If fn fails, nothing is written. It runs on the writer, so it must be quick.
+func (s *Store) Update(ctx context.Context, id string, fn func(*Log) error) (thread.Thread, error) {
+	return s.update(ctx, id, nil, fn)
+}
+
+// UpdateOrCreate is Update on a thread that is created first if it does not exist.
+func (s *Store) UpdateOrCreate(ctx context.Context, t thread.Thread, fn func(*Log) error) (thread.Thread, error) {
+	return s.update(ctx, t.ID, &t, fn)
+}
+
+func (s *Store) update(ctx context.Context, id string, create *thread.Thread, fn func(*Log) error) (thread.Thread, error) {
+	var log Log
+	err := s.write(ctx, func(tx *tx) error {
+		if create != nil {
+			if err := tx.createThread(*create); err != nil && !errors.Is(err, ErrExists) {
+				return err
+			}
+		}
+		before, err := tx.Thread(tx.ctx, id)
+		if err != nil {
+			return err
+		}
+		log = Log{before, tx}
+		if err := fn(&log); err != nil || log.Thread == before {
+			return err
+		}
+		// Most writes are deltas, which concern the thread's viewers and no list.
+		if before.Seq = log.Thread.Seq; log.Thread == before {
+			tx.wake(id)
+			return tx.do(`UPDATE threads SET seq = $2 WHERE id = $1`, id, before.Seq)
+		}
+		return tx.saveThread(log.Thread)
+	})
+	return log.Thread, err
+}
+
+// Append adds events to a message, and keeps the projections in step.
+func (l *Log) Append(message, source string, payloads ...thread.Payload) error {
+	for _, p := range payloads {
+		e := thread.Event{Seq: l.Thread.Seq + 1, Message: message, Source: source, At: l.tx.now, Data: p}
+		if err := errors.Join(l.insert(e), l.project(e)); err != nil {
+			return fmt.Errorf("append %s: %w", p.Kind(), err)
+		}
+		l.Thread.Apply(e)
+	}
+	return l.tx.change(ErrNotFound, `UPDATE messages SET last_seq = $3 WHERE thread = $1 AND id = $2`, l.Thread.ID, message, l.Thread.Seq)
+}
+
+func (l *Log) insert(e thread.Event) error {
+	data, err := thread.Encode(e.Data)
+	if err != nil {
+		return err
+	}
+	return l.tx.do(`INSERT INTO events (thread, seq, message, kind, source, at, data) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		l.Thread.ID, e.Seq, e.Message, e.Data.Kind(), e.Source, e.At, string(data))
+}
+
+func (l *Log) project(e thread.Event) error {
+	id := l.Thread.ID
+	switch d := e.Data.(type) {
+	case thread.UserMessage:
+		return l.place(e, d.Parent)
+	case thread.Divider:
+		return l.place(e, d.Parent)
+	case thread.RunStart:
+		return l.place(e, d.Parent)
+	case thread.QueueAdd:
+		return l.tx.do(`INSERT INTO messages (thread, id, queued_seq, last_seq) VALUES ($1, $2, $3, $3)`, id, e.Message, e.Seq)
+	case thread.QueueCancel:
+		return l.tx.do(`UPDATE messages SET queued_seq = NULL WHERE thread = $1 AND id = $2`, id, e.Message)
+	case thread.ApprovalRequest:
+		request, err := thread.Encode(d)
+		if err != nil {
+			return err
+		}
+		l.tx.wake(TopicThreads)
+		return l.tx.do(`INSERT INTO approvals (thread, id, message, at, request) VALUES ($1, $2, $3, $4, $5)`,
+			id, strconv.FormatInt(e.Seq, 10), e.Message, e.At, string(request))
+	case thread.ApprovalDecision:
+		l.tx.wake(TopicThreads)
+		return l.tx.change(ErrNotFound, `DELETE FROM approvals WHERE thread = $1 AND id = $2`, id, d.Approval)
+	case thread.TextEnd, thread.ReasoningEnd, thread.TextWasReasoning, thread.ToolResult:
+		return l.pack(e)
+	case thread.RunEnd:
+		return errors.Join(l.pack(e), l.tx.do(`DELETE FROM approvals WHERE thread = $1 AND message = $2`, id, e.Message))
+	}
+	return nil
+}
+
+func (l *Log) place(e thread.Event, parent string) error {
+	return l.tx.do(`INSERT INTO messages (thread, id, parent, seq, last_seq) VALUES ($1, $2, $3, $4, $4)
+		ON CONFLICT (thread, id) DO UPDATE SET parent = $3, seq = $4, queued_seq = NULL`, l.Thread.ID, e.Message, parent, e.Seq)
+}
+
+// pack rewrites the deltas that a message has logged since it was last packed.
+func (l *Log) pack(closing thread.Event) error {
+	rows, err := all(l.tx.ctx, l.tx.queries, scanEvent, `SELECT `+eventColumns+` FROM events WHERE thread = $1 AND message = $2
+		AND seq > (SELECT packed_seq FROM messages WHERE thread = $1 AND id = $2) ORDER BY seq`, l.Thread.ID, closing.Message)
+	if err != nil {
+		return err
+	}
+	for _, e := range thread.Pack(rows) {
+		packed, ok := e.Data.(thread.Packed)
+		if !ok {
+			continue
+		}
+		err := l.tx.do(`DELETE FROM events WHERE thread = $1 AND seq BETWEEN $2 AND $3`, l.Thread.ID, e.Seq-int64(len(packed.Gaps)), e.Seq)
+		if err = errors.Join(err, l.insert(e)); err != nil {
+			return err
+		}
+	}
+	return l.tx.do(`UPDATE messages SET packed_seq = $3 WHERE thread = $1 AND id = $2`, l.Thread.ID, closing.Message, closing.Seq)
+}
+
+// Has reports whether a message with that id was ever sent to the thread.
+func (l *Log) Has(message string) (bool, error) {
+	return one(l.tx.ctx, l.tx.queries, scanValue[bool], `SELECT EXISTS (SELECT 1 FROM messages WHERE thread = $1 AND id = $2)`, l.Thread.ID, message)
+}
+
+// Place finds a message in the tree, without its versions.
+func (l *Log) Place(message string) (thread.Place, error) {
+	return l.tx.Place(l.tx.ctx, l.Thread.ID, message)
+}
+
+// Message folds one message.
+func (l *Log) Message(id string) (*thread.Message, error) {
+	return l.tx.Message(l.tx.ctx, l.Thread.ID, id, Now)
+}
+
+// MessageEvents returns a message's events after a seq.
+func (l *Log) MessageEvents(id string, after int64) ([]thread.Event, error) {
+	return l.tx.MessageEvents(l.tx.ctx, l.Thread.ID, id, after, Now)
+}
+
+// Queue returns the messages that wait their turn, oldest first.
+func (l *Log) Queue() ([]*thread.Message, error) { return l.tx.Queue(l.tx.ctx, l.Thread.ID) }
+
+// Approvals returns the thread's open approvals.
+func (l *Log) Approvals() ([]thread.Pending, error) { return l.tx.Approvals(l.tx.ctx, l.Thread.ID) }

@@ -1,0 +1,96 @@
+// Package store keeps threads' logs, their projections and the settings in SQL.
+// All writes go through one connection and are committed in groups; readers have
+// a pool, and are woken after the commit.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the driver
+
+	"respool/internal/wake"
+	"respool/migrations"
+)
+
+// Errors that callers tell apart.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrExists   = errors.New("already exists")
+	ErrClosed   = errors.New("the database is closed")
+)
+
+// Topics of wake-ups, besides each thread's id.
+const (
+	TopicThreads  = "/threads"  // a thread's title, status or place in the lists
+	TopicSettings = "/settings" // workspaces, entries, rules and preferences
+)
+
+const readConnections = 4
+
+// Store is an open database.
+type Store struct {
+	queries
+	Wakes wake.Hub
+
+	readers *sql.DB
+	writer  *writer
+}
+
+// Open opens or creates the SQLite database at path and migrates it.
+func Open(ctx context.Context, path string) (*Store, error) {
+	writeDB, err := sql.Open("sqlite", dsn(path, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(1)", "journal_size_limit(4194304)"))
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{}
+	if err = migrate(ctx, writeDB); err == nil {
+		s.readers, err = sql.Open("sqlite", dsn(path, "query_only(1)"))
+	}
+	if err == nil {
+		s.writer, err = startWriter(ctx, writeDB, &s.Wakes)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open the database %s: %w", path, err), writeDB.Close())
+	}
+	s.readers.SetMaxOpenConns(readConnections)
+	s.readers.SetMaxIdleConns(readConnections)
+	s.queries = queries{&statements{db: s.readers}}
+	return s, nil
+}
+
+func dsn(path string, pragmas ...string) string {
+	query := url.Values{"_pragma": append([]string{"busy_timeout(10000)"}, pragmas...)}
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + query.Encode()
+}
+
+func migrate(ctx context.Context, db *sql.DB) error {
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations.FS)
+	if err != nil {
+		return err
+	}
+	current, target, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if current > target {
+		return errors.New("it was written by a newer version of Respool; upgrade to open it")
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// Close finishes the writes under way and closes the database.
+func (s *Store) Close() error {
+	return errors.Join(s.readers.Close(), s.writer.close())
+}
+
+// NewID returns a random id of 80 bits that is safe in a URL.
+func NewID() string { return strings.ToLower(rand.Text()[:16]) }

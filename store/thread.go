@@ -1,0 +1,92 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+
+	"respool/internal/thread"
+)
+
+const threadColumns = `id, workspace, title, title_source, preset, model, agent, pinned, archived, updated_at,
+	seq, status, leaf, input_tokens, output_tokens, cost, priced, unpriced, context_used, context_size`
+
+func scanThread(rows *sql.Rows, t *thread.Thread) error {
+	return rows.Scan(&t.ID, &t.Workspace, &t.Title, &t.TitleSource, &t.Preset, &t.Model, &t.Agent, &t.Pinned, &t.Archived, &t.UpdatedAt,
+		&t.Seq, &t.State, &t.Leaf, &t.Usage.Input, &t.Usage.Output, &t.Usage.Cost, &t.Usage.Priced, &t.Usage.Unpriced, &t.ContextUsed, &t.ContextSize)
+}
+
+// Thread returns a thread's row.
+func (q queries) Thread(ctx context.Context, id string) (thread.Thread, error) {
+	return one(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE id = $1`, id)
+}
+
+// ThreadFilter selects a page of threads: pinned ones first, then the most recently active.
+type ThreadFilter struct {
+	Workspace string // empty for all
+	Archived  bool
+	After     *thread.Thread // the last of the page before; only Pinned, UpdatedAt and ID are read
+	Limit     int
+}
+
+// Threads lists one page.
+func (q queries) Threads(ctx context.Context, f ThreadFilter) ([]thread.Thread, error) {
+	after := cmp.Or(f.After, &thread.Thread{Pinned: true, UpdatedAt: 1 << 62})
+	const page = ` archived = $1 AND (pinned, updated_at, id) < ($2, $3, $4) ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT $5`
+	args := []any{f.Archived, after.Pinned, after.UpdatedAt, after.ID, f.Limit}
+	if f.Workspace == "" {
+		return all(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE`+page, args...)
+	}
+	return all(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE workspace = $6 AND`+page, append(args, f.Workspace)...)
+}
+
+// BusyThreads lists the ids of threads that have a run or a queued message.
+func (q queries) BusyThreads(ctx context.Context) ([]string, error) {
+	return all(ctx, q, scanValue[string],
+		`SELECT id FROM threads WHERE status <> 'idle' UNION SELECT thread FROM messages WHERE queued_seq IS NOT NULL`)
+}
+
+// CreateThread stores an empty thread. It reads the id, the workspace, the title and the choice.
+func (s *Store) CreateThread(ctx context.Context, t thread.Thread) error {
+	return s.write(ctx, func(tx *tx) error { return tx.createThread(t) })
+}
+
+func (t *tx) createThread(th thread.Thread) error {
+	if _, err := t.Workspace(t.ctx, th.Workspace); err != nil {
+		return err
+	}
+	t.wake(TopicThreads, th.ID)
+	return t.change(ErrExists, `INSERT INTO threads (id, workspace, title, title_source, preset, model, agent, created_at, updated_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) ON CONFLICT (id) DO NOTHING`,
+		th.ID, th.Workspace, th.Title, th.TitleSource, th.Preset, th.Model, th.Agent, t.now)
+}
+
+// EditThread lets edit change a thread's title, choice, pin and archive mark.
+func (s *Store) EditThread(ctx context.Context, id string, edit func(*thread.Thread)) error {
+	return s.write(ctx, func(tx *tx) error {
+		t, err := tx.Thread(tx.ctx, id)
+		if err != nil {
+			return err
+		}
+		edit(&t)
+		return tx.saveThread(t)
+	})
+}
+
+func (t *tx) saveThread(th thread.Thread) error {
+	t.wake(TopicThreads, th.ID)
+	return t.do(`UPDATE threads SET title = $2, title_source = $3, preset = $4, model = $5, agent = $6, pinned = $7, archived = $8,
+		updated_at = $9, seq = $10, status = $11, leaf = $12, input_tokens = $13, output_tokens = $14, cost = $15, priced = $16,
+		unpriced = $17, context_used = $18, context_size = $19 WHERE id = $1`,
+		th.ID, th.Title, th.TitleSource, th.Preset, th.Model, th.Agent, th.Pinned, th.Archived,
+		th.UpdatedAt, th.Seq, th.State, th.Leaf, th.Usage.Input, th.Usage.Output, th.Usage.Cost, th.Usage.Priced,
+		th.Usage.Unpriced, th.ContextUsed, th.ContextSize)
+}
+
+// DeleteThread erases a thread with its events and blobs.
+func (s *Store) DeleteThread(ctx context.Context, id string) error {
+	return s.write(ctx, func(tx *tx) error {
+		tx.wake(TopicThreads, id)
+		return tx.change(ErrNotFound, `DELETE FROM threads WHERE id = $1`, id)
+	})
+}

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"respool/internal/thread"
+)
+
+func scanWorkspace(rows *sql.Rows, w *thread.Workspace) error {
+	return rows.Scan(&w.ID, &w.Name, &w.Dir, &w.Preset)
+}
+
+// Workspace returns one workspace.
+func (q queries) Workspace(ctx context.Context, id string) (thread.Workspace, error) {
+	return one(ctx, q, scanWorkspace, `SELECT id, name, dir, preset FROM workspaces WHERE id = $1`, id)
+}
+
+// Workspaces lists all of them, oldest first.
+func (q queries) Workspaces(ctx context.Context) ([]thread.Workspace, error) {
+	return all(ctx, q, scanWorkspace, `SELECT id, name, dir, preset FROM workspaces ORDER BY created_at, name`)
+}
+
+// SaveWorkspace creates or changes a workspace. A name that another has gives ErrExists.
+func (s *Store) SaveWorkspace(ctx context.Context, w thread.Workspace) error {
+	return s.write(ctx, func(tx *tx) error {
+		taken, err := one(tx.ctx, tx.queries, scanValue[bool], `SELECT EXISTS (SELECT 1 FROM workspaces WHERE name = $1 AND id <> $2)`, w.Name, w.ID)
+		if err != nil {
+			return err
+		}
+		if taken {
+			return ErrExists
+		}
+		tx.wake(TopicSettings)
+		return tx.do(`INSERT INTO workspaces (id, name, dir, preset, created_at) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (id) DO UPDATE SET name = $2, dir = $3, preset = $4`, w.ID, w.Name, w.Dir, w.Preset, tx.now)
+	})
+}
+
+// DeleteWorkspace erases a workspace with its threads.
+func (s *Store) DeleteWorkspace(ctx context.Context, id string) error {
+	return s.write(ctx, func(tx *tx) error {
+		tx.wake(TopicSettings, TopicThreads)
+		return tx.change(ErrNotFound, `DELETE FROM workspaces WHERE id = $1`, id)
+	})
+}
+
+// CountThreads counts a workspace's threads, archived ones included.
+func (q queries) CountThreads(ctx context.Context, workspace string) (int, error) {
+	return one(ctx, q, scanValue[int], `SELECT count(*) FROM threads WHERE workspace = $1`, workspace)
+}
+
+// Preference returns the preset and model that a person chose for a workspace, which may be none.
+func (q queries) Preference(ctx context.Context, person, workspace string) (thread.Choice, error) {
+	c, err := one(ctx, q, func(rows *sql.Rows, c *thread.Choice) error { return rows.Scan(&c.Preset, &c.Model) },
+		`SELECT preset, model FROM preferences WHERE person = $1 AND workspace = $2`, person, workspace)
+	if errors.Is(err, ErrNotFound) {
+		return c, nil
+	}
+	return c, err
+}
+
+// SetPreference stores what Preference returns.
+func (s *Store) SetPreference(ctx context.Context, person, workspace string, c thread.Choice) error {
+	return s.write(ctx, func(tx *tx) error {
+		tx.wake(TopicSettings)
+		return tx.do(`INSERT INTO preferences (person, workspace, preset, model) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (person, workspace) DO UPDATE SET preset = $3, model = $4`, person, workspace, c.Preset, c.Model)
+	})
+}
