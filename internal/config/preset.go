@@ -25,7 +25,7 @@ type ContextPolicy struct {
 
 // ReasoningEfforts lists the values of [Preset.ReasoningEffort], least first.
 func ReasoningEfforts() []string {
-	return []string{"none", "minimal", "low", "medium", "high"}
+	return []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 }
 
 // Validate returns a [*FieldError] for the first setting that is wrong.

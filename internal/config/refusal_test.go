@@ -58,7 +58,7 @@ func TestMistakesAreRefusedWithTheirLineAndNoSecret(t *testing.T) {
 		{"channels:\n  - &a {<<: *a}", 2, "no earlier &anchor"},
 		{"presets:\n  - name: p\n    system: |\n      one\n\n      two\n\n    temperature: 0,2", 8, "such as 0.5"},
 		{"presets:\n  - name: p\n    system: \"one\n      two\"\n    temperature: 3", 5, "between 0 and 2"},
-		{"presets:\n  - name: p\n    reasoningEffort: lots", 3, "low, medium or high"},
+		{"presets:\n  - name: p\n    reasoningEffort: lots", 3, "low, medium, high"},
 		{"presets:\n  - name: p\n    context:\n      maxMessages: -1", 4, "presets[0].context.maxMessages"},
 		{"workspaces:\n  - name: w\n    dir: \"C:\\code\"", 3, "single quotes"},
 		{"mcpServers:\n  a: {command: x}\n  b: {}", 3, "a command or a URL"},
