@@ -30,11 +30,11 @@ var rules = []rule{
 	{packages: "internal/fault"},
 	{packages: "internal/layout"},
 	{packages: "internal/listen"},
-	{packages: "internal/llm/..."},
+	{packages: "internal/llm/...", may: []string{"internal/llm/wire"}},
 	{packages: "internal/thread"},
 	{packages: "internal/wake"},
 
-	{packages: "internal/agent/loop", may: []string{"internal/llm", "internal/thread", "internal/tool"}},
+	{packages: "internal/agent/loop", may: []string{"internal/attach", "internal/llm", "internal/thread", "internal/tool"}},
 	{packages: "internal/agent/...", may: []string{"internal/thread"}},
 	{packages: "internal/api", may: []string{"internal/thread"}},
 	{packages: "internal/archive/...", may: []string{"internal/thread"}},
