@@ -90,7 +90,7 @@ func tooIntricate(source string) bool {
 		return false
 	}
 	n := 0
-	for _, opener := range []string{"[", "`", "*", "_", "~", "<"} {
+	for _, opener := range []string{"[", "`", "*", "_", "~", "<", `\(`} {
 		n += strings.Count(source, opener)
 	}
 	return n > maxOpeners

@@ -11,6 +11,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"respool/internal/dom"
@@ -54,7 +55,7 @@ func (r *Renderer) Render(text string, open bool) []*dom.Node {
 		again.take(text)
 		nodes, _ = again.finish(text)
 	}
-	if len(text) == len(r.seen) {
+	if nodes = slices.Clip(nodes); len(text) == len(r.seen) {
 		r.closed = nodes
 	}
 	return nodes

@@ -155,8 +155,8 @@ func TestClean(t *testing.T) {
 		"a\uE200cite\uE202turn0\uE201b\uE200x\uE201.":      "ab.",
 		"a\uE200cite\uE202tu":                              "a",
 		"\uE200entity\uE202[\"city\",\"Oslo\",0]\uE201 is": "Oslo is",
-		"a\uE200b\nc":                                      "ab\nc",
-		"\uE200" + strings.Repeat("a", maxMarkerBytes):     strings.Repeat("a", maxMarkerBytes),
+		"a\uE200b\nc": "ab\nc",
+		"\uE200" + strings.Repeat("a", maxMarkerBytes): strings.Repeat("a", maxMarkerBytes),
 	} {
 		if got := Clean(text); got != want {
 			t.Errorf("Clean(%q) = %q, want %q", text, got, want)
@@ -187,18 +187,20 @@ func TestLateDefinitionResendsOnlyItsUsers(t *testing.T) {
 	}
 }
 
-func TestPatchesStaySmallInLongBlocks(t *testing.T) {
+func TestPatchBytesGrowInStepWithTheText(t *testing.T) {
 	for _, shape := range shapes {
-		largest := 0
-		stream(repeatTo(30_000, shape.head, shape.unit), 50, func(patches []dom.Patch) {
-			size := 0
-			for _, p := range patches {
-				size += len(p.HTML)
-			}
-			largest = max(largest, size)
-		})
-		if largest == 0 || largest > 2200 {
-			t.Errorf("%s: the largest frame has %d bytes", shape.name, largest)
+		short := patchBytes(repeatTo(20_000, shape.head, shape.unit), 200)
+		long := patchBytes(repeatTo(200_000, shape.head, shape.unit), 200)
+		if long < 200_000 || long > 12*short {
+			t.Errorf("%s: %d bytes for 20 KB, %d for 200 KB", shape.name, short, long)
 		}
+	}
+}
+
+func TestLongListKeepsItsNumbers(t *testing.T) {
+	got := brief(strings.Repeat("3. a\n", listItems+1), false)
+	want := `<ol start="3">` + strings.Repeat("<li>a</li>", listItems) + `</ol><ol class="more" start="103"><li>a</li></ol>`
+	if got != want {
+		t.Errorf("got %s", got)
 	}
 }
