@@ -50,7 +50,7 @@ func (s *callSet) add(d callDelta) {
 		call.args = nil // it only stood in for the arguments to come
 	}
 	call.args = append(call.args, args...)
-	if isSet(d.Extra) {
+	if wire.IsSet(d.Extra) {
 		call.extra = d.Extra
 	}
 }
@@ -63,10 +63,6 @@ func (s callSet) find(d callDelta) *pendingCall {
 		if !otherIndex && !otherID {
 			return call
 		}
-	}
-	// A new index that names nothing cannot begin a call.
-	if len(s) > 0 && d.ID == "" && d.Function.Name == "" && s[len(s)-1].name != "" && d.Function.Arguments == nil {
-		return s[len(s)-1]
 	}
 	return nil
 }

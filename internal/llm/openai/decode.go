@@ -63,7 +63,7 @@ func (d *decoder) event(event wire.Event) error {
 	if len(c.Choices) > 0 {
 		err = d.choice(c.Choices[0], event.Whole)
 	}
-	if isSet(c.Error) || len(c.Choices) == 0 && isSet(c.Message) {
+	if wire.IsSet(c.Error) || len(c.Choices) == 0 && wire.IsSet(c.Message) {
 		return wire.Failure(0, event.Data)
 	}
 	return err
@@ -76,7 +76,7 @@ func (d *decoder) choice(c choice, whole bool) error {
 	if c.Delta != nil {
 		d.delta(c.Delta, whole)
 	}
-	if isSet(c.Error) {
+	if wire.IsSet(c.Error) {
 		return wire.Failure(0, c.Error)
 	}
 	switch c.Finish {
@@ -143,25 +143,12 @@ func (d *decoder) endReasoning() {
 	}
 }
 
-// end takes the result of reading the reply. After a finish reason, a broken
-// connection costs at most the usage.
 func (d *decoder) end(err error) error {
 	d.out.Usage = d.usage.total()
-	switch {
-	case err != nil && (!d.complete || llm.ClassOf(err) != llm.ClassCutOff):
+	if err := wire.Outcome(d.complete, err); err != nil {
 		return err
-	case !d.complete:
-		return wire.Unfinished()
 	}
 	d.endReasoning()
 	d.calls.emit(d.out, d.origin)
 	return nil
-}
-
-func isSet(value json.RawMessage) bool {
-	switch string(value) {
-	case "", "null", `""`, "{}", "false":
-		return false
-	}
-	return true
 }

@@ -85,8 +85,8 @@ func userMessages(from []llm.Part, plan *wire.Plan) []message {
 		switch part.Kind {
 		case llm.PartToolResult:
 			out = append(out, message{Role: "tool", ToolCallID: part.Result.CallID, Content: textContent(wire.ResultText(part.Result))})
-			if len(part.Result.Images) > 0 {
-				rest = append(rest, resultImages(part.Result, plan)...)
+			for _, image := range plan.ResultImages(part.Result) {
+				rest = append(rest, contentPart{Type: "text", Text: "[Image from the call " + part.Result.CallID + "]"}, imageOf(image))
 			}
 		case llm.PartImage:
 			rest = append(rest, imageOf(part.File))
@@ -99,26 +99,10 @@ func userMessages(from []llm.Part, plan *wire.Plan) []message {
 	if len(rest) == 0 {
 		return out
 	}
-	if len(out) > 0 && plan.Uses(wire.Fallback{Name: "reply after tools", Signs: []string{"after role 'tool'", "must alternate"}}) {
-		out = append(out, message{Role: "assistant", Content: textContent("I have the results.")})
+	if len(out) > 0 && plan.RepliesToResults() {
+		out = append(out, message{Role: "assistant", Content: textContent(wire.ReplyToResults)})
 	}
 	return append(out, message{Role: "user", Content: rest})
-}
-
-// resultImages gives way for a model without vision, since the person did not
-// choose to send these and could not take them out of the thread.
-func resultImages(result llm.ToolResult, plan *wire.Plan) content {
-	if plan.Uses(wire.Fallback{
-		Name: "no result images", Signs: []string{"image", "vision", "multimodal", "multi-modal"}, Once: true,
-		Notice: "The model refused the images that a tool returned, so they were left out.",
-	}) {
-		return nil
-	}
-	out := textContent("[Images from the call " + result.CallID + "]")
-	for _, image := range result.Images {
-		out = append(out, imageOf(image))
-	}
-	return out
 }
 
 func imageOf(file llm.File) contentPart {

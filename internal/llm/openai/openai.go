@@ -32,7 +32,7 @@ func (m *Model) Models(ctx context.Context) ([]llm.ModelInfo, error) {
 // Stream implements llm.Model.
 func (m *Model) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Event, error] {
 	origin := m.client.Origin(req.Model)
-	return wire.Stream(ctx, &m.client.Secrets, func(ctx context.Context, out *wire.Output) error {
+	return wire.Stream(ctx, m.client.Secrets, func(ctx context.Context, out *wire.Output) error {
 		return m.fallbacks.Try(req.Model, out, func(plan *wire.Plan) error {
 			body := newRequest(req, origin, plan)
 			d := decoder{out: out, origin: origin}

@@ -71,8 +71,7 @@ func isText(value json.RawMessage) bool { return len(value) > 2 && value[0] == '
 
 // echoReasoning returns a message's reasoning in the form in which it came.
 func (m *message) echoReasoning(from []llm.Part, plan *wire.Plan) {
-	if plan.Uses(wire.Fallback{Name: "stale reasoning", Signs: []string{"signature", "encrypted"}, Once: true}) ||
-		plan.Uses(wire.Fallback{Name: "no reasoning", Signs: []string{"reasoning", "thinking"}}) {
+	if plan.DropsStaleReasoning() || plan.Uses(wire.Fallback{Name: "no reasoning", Signs: []string{"reasoning", "thinking"}}) {
 		return
 	}
 	for _, part := range from {

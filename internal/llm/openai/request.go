@@ -2,7 +2,6 @@ package openai
 
 import (
 	"encoding/json"
-	"strings"
 
 	"respool/internal/llm"
 	"respool/internal/llm/wire"
@@ -65,12 +64,8 @@ func newRequest(req llm.Request, origin string, plan *wire.Plan) request {
 	})
 	history := wire.Repair(req.Messages, rules)
 
-	if strings.TrimSpace(req.System) != "" {
-		if plan.Uses(wire.Fallback{Name: "no system", Signs: []string{"system role", "support 'system'", "developer instruction is not enabled"}}) {
-			history[0].Parts = append([]llm.Part{llm.Text(req.System)}, history[0].Parts...)
-		} else {
-			body.Messages = append(body.Messages, message{Role: "system", Content: textContent(req.System)})
-		}
+	if system := plan.System(req, history); system != "" {
+		body.Messages = append(body.Messages, message{Role: "system", Content: textContent(system)})
 	}
 	for _, m := range history {
 		if m.Role == llm.RoleAssistant {

@@ -3,9 +3,9 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
-	"strconv"
 
 	"respool/internal/llm"
+	"respool/internal/llm/wire"
 )
 
 type usage struct {
@@ -35,7 +35,7 @@ func (u *usage) update(next *usage) {
 	u.CacheHits = cmp.Or(next.PromptDetails.Cached, next.CacheHits, u.CacheHits)
 	u.CompletionDetails.Reasoning = cmp.Or(next.CompletionDetails.Reasoning, u.CompletionDetails.Reasoning)
 	u.CostTicks = cmp.Or(next.CostTicks, u.CostTicks)
-	if isSet(next.Cost) && (u.Cost == nil || string(next.Cost) != "0") {
+	if wire.IsSet(next.Cost) && (u.Cost == nil || string(next.Cost) != "0") {
 		u.Cost = next.Cost
 	}
 }
@@ -51,9 +51,7 @@ func (u *usage) total() llm.Usage {
 		total.Reasoning = cmp.Or(total.Reasoning, outside)
 	}
 	const ticksPerDollar = 1e10
-	if cost, err := strconv.ParseFloat(string(u.Cost), 64); err == nil {
-		total.Cost = &cost
-	} else if u.CostTicks > 0 {
+	if total.Cost = wire.Cost(u.Cost); u.CostTicks > 0 {
 		total.Cost = new(u.CostTicks / ticksPerDollar)
 	}
 	return total

@@ -36,16 +36,6 @@ func ReadEvents(body io.Reader, handle func(Event) error) error {
 	return err
 }
 
-// Decode reads an event's JSON. A field of an unexpected type is skipped, as
-// one odd field that nobody reads must not cost the reply.
-func Decode[T any](data []byte, into *T) error {
-	err := json.Unmarshal(data, into)
-	if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mismatch {
-		return nil
-	}
-	return &llm.Error{Class: llm.ClassCutOff, Message: "The provider sent something that is not valid JSON: " + string(data)}
-}
-
 type eventReader struct {
 	in     *bufio.Reader
 	handle func(Event) error

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"sync"
@@ -88,43 +87,4 @@ func (f *Fallbacks) remember(model string, learned []Fallback) {
 func refuses(err error, offer Fallback) bool {
 	e, ok := errors.AsType[*llm.Error](err)
 	return ok && (e.Class == llm.ClassInvalid || e.Status == http.StatusInternalServerError) && Mentions(e.Message, offer.Signs...)
-}
-
-// Temperature returns the temperature to send, which is nil once refused.
-func (p *Plan) Temperature(req llm.Request) *float64 {
-	if req.Temperature == nil || p.Uses(Fallback{
-		Name:   fmt.Sprint("temperature ", *req.Temperature, " ", req.ReasoningEffort),
-		Signs:  []string{"temperature"},
-		Notice: fmt.Sprintf("%s refused the temperature %g, so its default is used.", req.Model, *req.Temperature),
-	}) {
-		return nil
-	}
-	return req.Temperature
-}
-
-// Effort returns the reasoning effort to send, which is "" once refused.
-func (p *Plan) Effort(req llm.Request, signs ...string) string {
-	if req.ReasoningEffort == "" || p.Uses(Fallback{
-		Name:   fmt.Sprint("effort ", req.ReasoningEffort, " ", req.MaxTokens, len(req.Tools) > 0),
-		Signs:  signs,
-		Notice: fmt.Sprintf("%s refused the reasoning effort %q, so its default is used.", req.Model, req.ReasoningEffort),
-	}) {
-		return ""
-	}
-	return req.ReasoningEffort
-}
-
-// Tools returns the tools to offer, which are none once refused.
-func (p *Plan) Tools(req llm.Request) []llm.Tool {
-	if len(req.Tools) == 0 || p.Uses(Fallback{
-		Name: "tools",
-		Signs: []string{
-			"not support tool", "n't support tool", "that support tool", "tools is not supported", "tools are not supported",
-			"tool calling is not supported", "not support function calling", "enable-auto-tool-choice", "tools param requires",
-		},
-		Notice: req.Model + " cannot use tools on this server, so it answers without them.",
-	}) {
-		return nil
-	}
-	return req.Tools
 }

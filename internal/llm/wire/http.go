@@ -65,8 +65,16 @@ func Broken(err error) *llm.Error {
 	return &llm.Error{Class: llm.ClassCutOff, Message: "The connection broke before the reply was complete: " + cause(err) + "."}
 }
 
-// Unfinished is the error for a reply that ended without saying so.
-func Unfinished() *llm.Error {
+// Outcome judges a reply by whether the provider called it complete and by the
+// error, if any, that ended the reading. A connection that breaks after a
+// complete reply costs at most the usage.
+func Outcome(complete bool, err error) error {
+	switch {
+	case complete && llm.ClassOf(err) == llm.ClassCutOff:
+		return nil
+	case complete || err != nil:
+		return err
+	}
 	return &llm.Error{Class: llm.ClassCutOff, Message: "The reply ended before it was complete."}
 }
 

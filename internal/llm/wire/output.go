@@ -34,7 +34,7 @@ type Output struct {
 }
 
 // Stream runs produce and yields its output, then the end of the reply.
-func Stream(ctx context.Context, secrets *Secrets, produce func(context.Context, *Output) error) iter.Seq2[llm.Event, error] {
+func Stream(ctx context.Context, secrets Secrets, produce func(context.Context, *Output) error) iter.Seq2[llm.Event, error] {
 	return func(yield func(llm.Event, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()

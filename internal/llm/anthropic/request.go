@@ -1,0 +1,163 @@
+package anthropic
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"respool/internal/llm"
+	"respool/internal/llm/wire"
+)
+
+type request struct {
+	Model       string    `json:"model"`
+	MaxTokens   int       `json:"max_tokens"`
+	System      []block   `json:"system,omitempty"`
+	Messages    []message `json:"messages"`
+	Tools       []tool    `json:"tools,omitempty"`
+	Temperature *float64  `json:"temperature,omitempty"`
+	Stream      bool      `json:"stream"`
+	wire.ClaudeThinking
+}
+
+type message struct {
+	Role    llm.Role `json:"role"`
+	Content []block  `json:"content"`
+}
+
+// block is a content block of any type, in requests and replies alike.
+type block struct {
+	Type string `json:"type"`
+	Text string `json:"text,omitempty"`
+
+	Thinking  *string `json:"thinking,omitempty"` // required even when empty
+	Signature string  `json:"signature,omitempty"`
+	Data      string  `json:"data,omitempty"`
+
+	ID    string          `json:"id,omitempty"`
+	Name  string          `json:"name,omitempty"`
+	Input json.RawMessage `json:"input,omitempty"`
+
+	ToolUseID string  `json:"tool_use_id,omitempty"`
+	Content   []block `json:"content,omitempty"`
+	IsError   bool    `json:"is_error,omitempty"`
+
+	Source *source `json:"source,omitempty"`
+	Title  string  `json:"title,omitempty"`
+
+	Cache *cacheControl `json:"cache_control,omitempty"`
+}
+
+type source struct {
+	Type      string `json:"type"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+type cacheControl struct {
+	Type string `json:"type"`
+}
+
+type tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Schema      json.RawMessage `json:"input_schema"`
+	Cache       *cacheControl   `json:"cache_control,omitempty"`
+}
+
+// thinkingData is the opaque data of a reasoning block.
+type thinkingData struct {
+	Signature string `json:"signature,omitempty"`
+	Redacted  string `json:"redacted,omitempty"`
+}
+
+func newRequest(req llm.Request, origin string, plan *wire.Plan) request {
+	body := request{Model: req.Model, Stream: !req.NoStream, Temperature: plan.Temperature(req), MaxTokens: maxTokens(req, plan)}
+	rules := wire.Rules{Origin: origin, Tools: plan.Tools(req)}
+	for _, t := range rules.Tools {
+		body.Tools = append(body.Tools, tool{Name: t.Name, Description: t.Description, Schema: wire.Schema(t)})
+	}
+	history := wire.Repair(req.Messages, rules)
+	if system := plan.System(req, history); system != "" {
+		body.System = []block{{Type: "text", Text: system}}
+	}
+	for _, m := range history {
+		out := message{Role: m.Role}
+		for _, part := range m.Parts {
+			if b, ok := blockOf(part, plan); ok {
+				out.Content = append(out.Content, b)
+			}
+		}
+		body.Messages = append(body.Messages, out)
+	}
+	body.ClaudeThinking = plan.ClaudeThinking(req, body.MaxTokens)
+	if !plan.Uses(wire.Fallback{Name: "no cache", Signs: []string{"cache_control"}}) {
+		body.markForCache()
+	}
+	return body
+}
+
+// maxTokens is required by the API. Older models refuse a generous one.
+func maxTokens(req llm.Request, plan *wire.Plan) int {
+	if req.MaxTokens > 0 {
+		return req.MaxTokens
+	}
+	limit := wire.ClaudeMaxTokens
+	for _, lower := range []int{8192, 4096} {
+		if !plan.Uses(wire.Fallback{Name: fmt.Sprint("limit ", lower), Signs: []string{"max_tokens"}}) {
+			break
+		}
+		limit = lower
+	}
+	return limit
+}
+
+func blockOf(part llm.Part, plan *wire.Plan) (block, bool) {
+	switch part.Kind {
+	case llm.PartReasoning:
+		data := wire.Unseal[thinkingData](part.Opaque)
+		if data == (thinkingData{}) || plan.DropsStaleReasoning() {
+			return block{}, false
+		}
+		if data.Redacted != "" {
+			return block{Type: "redacted_thinking", Data: data.Redacted}, true
+		}
+		return block{Type: "thinking", Thinking: &part.Text, Signature: data.Signature}, true
+	case llm.PartToolCall:
+		return block{Type: "tool_use", ID: part.Call.ID, Name: part.Call.Name, Input: part.Call.Args}, true
+	case llm.PartToolResult:
+		content := []block{{Type: "text", Text: part.Result.Text}}
+		for _, image := range plan.ResultImages(part.Result) {
+			content = append(content, block{Type: "image", Source: sourceOf(image)})
+		}
+		return block{Type: "tool_result", ToolUseID: part.Result.CallID, Content: content, IsError: part.Result.IsError}, true
+	case llm.PartImage:
+		return block{Type: "image", Source: sourceOf(part.File)}, true
+	case llm.PartDocument:
+		return block{Type: "document", Source: sourceOf(part.File), Title: part.File.Name}, true
+	default:
+		return block{Type: "text", Text: part.Text}, true
+	}
+}
+
+func sourceOf(file llm.File) *source {
+	return &source{Type: "base64", MediaType: wire.MediaType(file), Data: file.Data}
+}
+
+// markForCache sets three of the four breakpoints allowed: after the tools and
+// system prompt, which threads share; at the end, for the next request; and
+// where the last request ended, since the cache is searched only a few blocks
+// back from a breakpoint.
+func (r *request) markForCache() {
+	mark := &cacheControl{Type: "ephemeral"}
+	if len(r.System) > 0 {
+		r.System[0].Cache = mark
+	} else if len(r.Tools) > 0 {
+		r.Tools[len(r.Tools)-1].Cache = mark
+	}
+	for _, i := range []int{len(r.Messages) - 1, len(r.Messages) - 3} {
+		if i >= 0 {
+			content := r.Messages[i].Content
+			content[len(content)-1].Cache = mark
+		}
+	}
+}

@@ -1,0 +1,37 @@
+package wire
+
+import (
+	"encoding/json"
+	"errors"
+	"strconv"
+
+	"respool/internal/llm"
+)
+
+// Decode reads an event's JSON. A field of an unexpected type is skipped, as
+// one odd field that nobody reads must not cost the reply.
+func Decode[T any](data []byte, into *T) error {
+	err := json.Unmarshal(data, into)
+	if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mismatch {
+		return nil
+	}
+	return &llm.Error{Class: llm.ClassCutOff, Message: "The provider sent something that is not valid JSON: " + string(data)}
+}
+
+// IsSet reports whether a JSON value is there and says something.
+func IsSet(value json.RawMessage) bool {
+	switch string(value) {
+	case "", "null", `""`, "{}", "false":
+		return false
+	}
+	return true
+}
+
+// Cost reads a reported cost, which some gateways give as an object instead.
+func Cost(value json.RawMessage) *float64 {
+	cost, err := strconv.ParseFloat(string(value), 64)
+	if err != nil || cost < 0 {
+		return nil
+	}
+	return &cost
+}

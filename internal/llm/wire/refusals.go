@@ -1,0 +1,95 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"respool/internal/llm"
+)
+
+// This file has the fallbacks that more than one adapter needs.
+
+// Temperature returns the temperature to send, which is nil once refused.
+func (p *Plan) Temperature(req llm.Request) *float64 {
+	if req.Temperature == nil || p.Uses(Fallback{
+		Name:   fmt.Sprint("temperature ", *req.Temperature, " ", req.ReasoningEffort),
+		Signs:  []string{"temperature"},
+		Notice: fmt.Sprintf("%s refused the temperature %g, so its default is used.", req.Model, *req.Temperature),
+	}) {
+		return nil
+	}
+	return req.Temperature
+}
+
+// Effort returns the reasoning effort to send, which is "" once refused.
+func (p *Plan) Effort(req llm.Request, signs ...string) string {
+	if req.ReasoningEffort == "" || p.Uses(Fallback{
+		Name:   fmt.Sprint("effort ", req.ReasoningEffort, " ", req.MaxTokens, len(req.Tools) > 0),
+		Signs:  signs,
+		Notice: fmt.Sprintf("%s refused the reasoning effort %q, so its default is used.", req.Model, req.ReasoningEffort),
+	}) {
+		return ""
+	}
+	return req.ReasoningEffort
+}
+
+// Tools returns the tools to offer, which are none once refused.
+func (p *Plan) Tools(req llm.Request) []llm.Tool {
+	if len(req.Tools) == 0 || p.Uses(Fallback{
+		Name: "tools",
+		Signs: []string{
+			"not support tool", "n't support tool", "that support tool", "tools is not supported", "tools are not supported",
+			"tool calling is not supported", "not support function calling", "enable-auto-tool-choice", "tools param requires",
+		},
+		Notice: req.Model + " cannot use tools on this server, so it answers without them.",
+	}) {
+		return nil
+	}
+	return req.Tools
+}
+
+// System returns the system prompt to send. Once that is refused, it moves the
+// prompt into the first message of a repaired history and returns "".
+func (p *Plan) System(req llm.Request, history []llm.Message) string {
+	if strings.TrimSpace(req.System) == "" {
+		return ""
+	}
+	if p.Uses(Fallback{Name: "no system", Signs: []string{
+		"system role", "support 'system'", "support system messages", "developer instruction is not enabled",
+	}}) {
+		history[0].Parts = slices.Insert(history[0].Parts, 0, llm.Text(req.System))
+		return ""
+	}
+	return req.System
+}
+
+// ResultImages returns a result's images, which are none once refused. Unlike
+// an attachment, the person did not choose them and cannot take them back.
+func (p *Plan) ResultImages(result llm.ToolResult) []llm.File {
+	if len(result.Images) == 0 || p.Uses(Fallback{
+		Name: "no result images", Signs: []string{"image", "vision", "multimodal", "multi-modal"}, Once: true,
+		Notice: "The model refused the images that a tool returned, so they were left out.",
+	}) {
+		return nil
+	}
+	return result.Images
+}
+
+// DropsStaleReasoning reports whether to leave out signed reasoning, which
+// stops being valid when the account changes, for one.
+func (p *Plan) DropsStaleReasoning() bool {
+	return p.Uses(Fallback{Name: "stale reasoning", Once: true, Signs: []string{
+		"signature", "encrypted content for", "invalid_encrypted_content", "redacted_thinking` block", "cannot be modified",
+		"of type 'reasoning'", "required 'reasoning' item", "item with id",
+	}})
+}
+
+// ReplyToResults is the assistant's turn that RepliesToResults asks for.
+const ReplyToResults = "I have the results."
+
+// RepliesToResults reports whether the assistant must speak between tool
+// results and the user's next words.
+func (p *Plan) RepliesToResults() bool {
+	return p.Uses(Fallback{Name: "reply to results", Signs: []string{"after role 'tool'", "must alternate", "in the same turn"}})
+}
