@@ -1,0 +1,121 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"respool/internal/agent"
+	"respool/internal/agent/loop"
+	"respool/internal/fault"
+	"respool/internal/llm"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+const (
+	// infoWait is how long the first answer on a channel waits to learn its model's size and prices.
+	infoWait = 250 * time.Millisecond
+	// pickWait is how long an answer waits to learn which model it will be given by. After that the link picks one unnamed.
+	pickWait = 3 * time.Second
+)
+
+// Agent implements run.Agents.
+func (c *Catalog) Agent(ctx context.Context, t thread.Thread) (agent.Agent, error) {
+	p, err := c.plan(ctx, t)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.builtin != nil:
+		return p.builtin.Agent, nil
+	case p.problem != "":
+		return nil, fault.New(fault.Invalid, "%s", p.problem)
+	}
+	p.learnModels(ctx)
+	chat, policy := c.opts.Config.Chat, p.preset.Context
+	a := &loop.Agent{
+		Chain:           llm.Chain{Targets: p.targets(), Attempts: chat.RetryAttempts, Delay: chat.RetryDelay, Stall: chat.StallTimeout},
+		Info:            map[string]llm.ModelInfo{},
+		System:          cmp.Or(p.preset.System, systemPrompt(time.Now(), p.workspace.Dir)),
+		Temperature:     p.preset.Temperature,
+		MaxTokens:       p.preset.MaxTokens,
+		ReasoningEffort: p.preset.ReasoningEffort,
+		NoStream:        !chat.StreamingEnabled,
+		Tools:           c.tools(p),
+		Rules:           func(ctx context.Context) ([]thread.Rule, error) { return c.store.Rules(ctx, p.workspace.ID) },
+		Blobs:           blobs{c.store, t.ID},
+		Policy:          loop.Policy{MaxMessages: policy.MaxMessages, MaxTokens: policy.MaxTokens, Summarize: policy.Summarize == nil || *policy.Summarize},
+		MaxSteps:        chat.MaxSteps,
+	}
+	for _, target := range a.Chain.Targets {
+		a.Info[target.Channel] = p.settings.channel(target.Channel).info(target.ModelID)
+	}
+	return a, nil
+}
+
+// Title implements run.Agents. It tries each channel of the thread's chain once.
+func (c *Catalog) Title(ctx context.Context, t thread.Thread, text string) (title string, err error) {
+	p, err := c.plan(ctx, t)
+	if err != nil || p.builtin != nil || p.problem != "" {
+		return "", err
+	}
+	for _, target := range p.targets() {
+		if title, err = loop.Title(ctx, target.Model, target.ModelID, text); err == nil || ctx.Err() != nil {
+			break
+		}
+	}
+	return title, err
+}
+
+// learnModels brings the chain's model lists up to date, and waits a little for those that were never fetched.
+func (p plan) learnModels(ctx context.Context) {
+	var awaited []<-chan struct{}
+	for _, ch := range p.settings.chain(p.channel) {
+		done, first := ch.link.refresh(listLifetime)
+		if ch == p.channel && cmp.Or(p.model, ch.defaultModel()) == "" {
+			wait, cancel := context.WithTimeout(ctx, pickWait)
+			await(wait, done)
+			cancel()
+		} else if first {
+			awaited = append(awaited, done)
+		}
+	}
+	wait, cancel := context.WithTimeout(ctx, infoWait)
+	defer cancel()
+	for _, done := range awaited {
+		await(wait, done)
+	}
+}
+
+func (p plan) targets() []llm.Target {
+	var targets []llm.Target
+	for _, ch := range p.settings.chain(p.channel) {
+		targets = append(targets, llm.Target{Channel: ch.Name, ModelID: ch.defaultModel(), Model: ch.link})
+	}
+	targets[0].ModelID = cmp.Or(p.model, targets[0].ModelID)
+	return targets
+}
+
+// systemPrompt is the prompt of a thread whose preset has none. It leaves out the time, which would defeat prompt caching.
+func systemPrompt(now time.Time, dir string) string {
+	prompt := "Today is " + now.Format("Monday, 2 January 2006") + ". Your answers are rendered as markdown."
+	if dir != "" {
+		prompt += " The workspace folder is " + dir + "; relative paths and commands start there."
+	}
+	return prompt
+}
+
+// blobs implements loop.Blobs for one thread.
+type blobs struct {
+	store  *store.Store
+	thread string
+}
+
+func (b blobs) Put(ctx context.Context, name, mediaType string, data []byte) (thread.Attachment, error) {
+	return b.store.PutBlob(ctx, b.thread, name, mediaType, data)
+}
+
+func (b blobs) Get(ctx context.Context, id string) ([]byte, error) {
+	blob, err := b.store.Blob(ctx, b.thread, id)
+	return blob.Data, err
+}

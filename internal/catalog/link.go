@@ -1,0 +1,111 @@
+package catalog
+
+import (
+	"context"
+	"iter"
+	"sync"
+	"time"
+
+	"respool/internal/config"
+	"respool/internal/llm"
+)
+
+// link is a channel's connection. It lasts until the channel's address or secrets
+// change, because an adapter remembers what its provider has refused.
+type link struct {
+	catalog *Catalog
+	// model is nil when problem says why the channel cannot be used.
+	model   llm.Model
+	problem string
+
+	mu       sync.Mutex
+	endpoint config.Channel // only its BaseURL changes, when the adapter corrects it
+	list     modelList
+	listErr  error
+	askedAt  time.Time     // when the last request for the list ended
+	asking   chan struct{} // closed when the request under way ends
+}
+
+func newLink(c *Catalog, ch *channel) *link {
+	l := &link{catalog: c, endpoint: ch.Channel, problem: ch.problem()}
+	if l.problem == "" {
+		l.model = connect(ch.Channel)
+	}
+	return l
+}
+
+func (l *link) channel() config.Channel {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.endpoint
+}
+
+func (l *link) serves(ch config.Channel) bool {
+	own := l.channel()
+	return own.BaseURL == ch.BaseURL && sameEndpoint(own, ch)
+}
+
+// Stream implements llm.Model. A request that names no model gets one from the
+// provider's list, so that a list that cannot be had is retried and failed over like a reply.
+func (l *link) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Event, error] {
+	return func(yield func(llm.Event, error) bool) {
+		model, err := l.modelFor(ctx, req.Model)
+		if err != nil {
+			yield(llm.Event{}, err)
+			return
+		}
+		req.Model = model
+		for event, err := range l.model.Stream(ctx, req) {
+			if err == nil && event.Kind == llm.EventFinish {
+				l.keepWorkingURL(ctx)
+			}
+			if !yield(event, err) {
+				return
+			}
+		}
+	}
+}
+
+func (l *link) modelFor(ctx context.Context, model string) (string, error) {
+	if l.problem != "" {
+		return "", &llm.Error{Class: llm.ClassAuth, Message: l.problem}
+	}
+	if model != "" {
+		return model, nil
+	}
+	models, err := l.Models(ctx)
+	if err != nil {
+		return "", err
+	}
+	if model = PickModel(models); model == "" {
+		return "", &llm.Error{Class: llm.ClassInvalid, Message: "The server lists no chat model. Load one there, or name one in Settings."}
+	}
+	return model, nil
+}
+
+// keepWorkingURL saves the adapter's correction of a stored channel's base URL.
+func (l *link) keepWorkingURL(ctx context.Context) {
+	c, own := l.catalog, l.channel()
+	working := workingURL(l.model, own.BaseURL)
+	if ch := c.current.Load().channel(own.Name); working == own.BaseURL || ch == nil || ch.source != Stored {
+		return
+	}
+	err := c.edit(ctx, func(s *snapshot) error {
+		ch := s.channel(own.Name)
+		if ch == nil || ch.link != l {
+			return nil
+		}
+		corrected := ch.Channel
+		corrected.BaseURL = working
+		if err := c.storeChannel(ctx, corrected); err != nil {
+			return err
+		}
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.endpoint.BaseURL = working
+		return nil
+	})
+	if err != nil && ctx.Err() == nil {
+		c.log.Warn("cannot save a corrected base URL", "channel", own.Name, "error", err)
+	}
+}

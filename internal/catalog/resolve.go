@@ -1,0 +1,197 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"respool/internal/config"
+	"respool/internal/fault"
+	"respool/internal/llm"
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+// owner is the person whose choices apply.
+const owner = "owner"
+
+// Resolved says who would answer a thread now.
+type Resolved struct {
+	// Agent is set for a built-in agent, and then nothing else is.
+	Agent *Builtin
+	// Model is "" until the list of a channel that names no model has been fetched.
+	Preset, Channel, Model string
+	Info                   llm.ModelInfo
+	Tools                  []tool.Spec
+	// Problem says why no answer can be given and how to fix that. It is "" when one can.
+	Problem string
+	// Unconfigured says that there is no channel at all.
+	Unconfigured bool
+}
+
+// plan is a thread's choice with everything inherited filled in.
+type plan struct {
+	settings  *snapshot
+	builtin   *Builtin
+	workspace thread.Workspace
+	preset    config.Preset
+	channel   *channel
+	model     string // "" for the channel's default
+	problem   string
+}
+
+// Resolve says who would answer a thread. It contacts nothing.
+func (c *Catalog) Resolve(ctx context.Context, t thread.Thread) (Resolved, error) {
+	p, err := c.plan(ctx, t)
+	if err != nil || p.builtin != nil {
+		return Resolved{Agent: p.builtin}, err
+	}
+	r := Resolved{Preset: p.preset.Name, Problem: p.problem, Unconfigured: len(p.settings.channels) == 0}
+	if p.channel != nil {
+		r.Channel, r.Model = p.channel.Name, cmp.Or(p.model, p.channel.defaultModel())
+		r.Info = p.channel.info(r.Model)
+	}
+	if p.problem == "" {
+		for _, t := range c.tools(p) {
+			r.Tools = append(r.Tools, t.Spec())
+		}
+	}
+	return r, nil
+}
+
+func (c *Catalog) plan(ctx context.Context, t thread.Thread) (plan, error) {
+	p := plan{settings: c.current.Load()}
+	if t.Agent != "" {
+		if p.builtin = c.builtin(t.Agent); p.builtin == nil {
+			p.problem = fmt.Sprintf("There is no agent named “%s”. Choose a model for this thread.", t.Agent)
+		}
+		return p, nil
+	}
+	w, err := c.Workspace(ctx, t.Workspace)
+	if err != nil {
+		return p, err
+	}
+	preferred, err := c.Preference(ctx, w.ID)
+	if err != nil {
+		return p, err
+	}
+	p.workspace = w.Workspace
+	p.problem = p.choose(t.Choice, preferred, thread.Choice{Preset: w.Preset})
+	return p, nil
+}
+
+// choose takes the first preset of the choices, and the first model that a choice
+// or that preset names. It returns what stands in the way of an answer.
+func (p *plan) choose(choices ...thread.Choice) (problem string) {
+	s := p.settings
+	if len(s.channels) == 0 {
+		return "No model is connected yet. Connect one in Settings."
+	}
+	var name string // the channel's
+	for _, choice := range choices {
+		if name == "" && choice.Model != "" {
+			ch, model := s.split(choice.Model)
+			if ch == nil {
+				return fmt.Sprintf("No channel offers “%s” any more. Choose another model for this thread.", choice.Model)
+			}
+			name, p.model = ch.Name, model
+		}
+		if p.preset.Name != "" || choice.Preset == "" {
+			continue
+		}
+		// To go on without a missing preset would hand out the tools that it held back.
+		preset := s.preset(choice.Preset)
+		if preset == nil {
+			return fmt.Sprintf("There is no preset named “%s”. Choose another one, or add it in Settings.", choice.Preset)
+		}
+		if p.preset = preset.Preset; name == "" && (preset.Channel != "" || preset.Model != "") {
+			name, p.model = cmp.Or(preset.Channel, s.defaultChannel), preset.Model
+		}
+	}
+	name = cmp.Or(name, s.defaultChannel)
+	switch p.channel = s.channel(name); {
+	case p.channel == nil && name == p.preset.Channel:
+		return fmt.Sprintf("The preset “%s” uses the channel “%s”, which does not exist. Add it in Settings, or choose another model.", p.preset.Name, name)
+	case p.channel == nil:
+		return fmt.Sprintf("The config file makes “%s” the default channel, but there is none of that name. Add it in Settings, or choose a model.", name)
+	case slices.ContainsFunc(s.chain(p.channel), func(ch *channel) bool { return ch.link.problem == "" }):
+		return ""
+	}
+	return p.channel.link.problem
+}
+
+// chain lists a channel and those of its failover list that exist.
+func (s *snapshot) chain(first *channel) []*channel {
+	chain := []*channel{first}
+	for _, name := range first.Failover {
+		if ch := s.channel(name); ch != nil && !slices.Contains(chain, ch) {
+			chain = append(chain, ch)
+		}
+	}
+	return chain
+}
+
+// split reads "channel/model", or a channel's name alone. Both parts may hold slashes, so the longest name wins.
+func (s *snapshot) split(choice string) (found *channel, model string) {
+	for _, ch := range s.channels {
+		rest, ok := strings.CutPrefix(choice+"/", ch.Name+"/")
+		if ok && (found == nil || len(ch.Name) > len(found.Name)) {
+			found, model = ch, strings.TrimSuffix(rest, "/")
+		}
+	}
+	return found, model
+}
+
+func (c *Catalog) builtin(name string) *Builtin {
+	if i := slices.IndexFunc(c.opts.Agents, func(b Builtin) bool { return b.Name == name }); i >= 0 {
+		return &c.opts.Agents[i]
+	}
+	return nil
+}
+
+// Check refuses a choice that names an unknown preset, channel or agent. Any model of a known channel is accepted.
+func (c *Catalog) Check(_ context.Context, choice thread.Choice) error {
+	s := c.current.Load()
+	ch, model := s.split(choice.Model)
+	switch {
+	case choice.Agent != "" && c.builtin(choice.Agent) == nil:
+		return fault.New(fault.Invalid, "There is no agent named “%s”.", choice.Agent)
+	case choice.Preset != "" && s.preset(choice.Preset) == nil:
+		return fault.New(fault.Invalid, "There is no preset named “%s”.", choice.Preset)
+	case choice.Model != "" && ch == nil:
+		return fault.New(fault.Invalid, "No channel offers “%s”. Name a model as channel/model.", choice.Model)
+	case model != "" && (config.Model{ID: model}).Validate() != nil:
+		return fault.New(fault.Invalid, "A model's name must be plain text on one line.")
+	}
+	return nil
+}
+
+// Prefer stores the preset and model that the owner wants in a workspace. An agent is chosen for one thread only.
+func (c *Catalog) Prefer(ctx context.Context, workspaceID string, choice thread.Choice) error {
+	w, err := c.Workspace(ctx, workspaceID)
+	if err != nil {
+		return err
+	}
+	if err := c.Check(ctx, choice); err != nil {
+		return err
+	}
+	return c.store.SetPreference(ctx, owner, w.ID, choice)
+}
+
+// Preference returns what Prefer stored, without a preset or channel that has been deleted since.
+func (c *Catalog) Preference(ctx context.Context, workspaceID string) (thread.Choice, error) {
+	choice, err := c.store.Preference(ctx, owner, workspaceID)
+	if err != nil {
+		return choice, fmt.Errorf("read the choice for a workspace: %w", err)
+	}
+	s := c.current.Load()
+	if s.preset(choice.Preset) == nil {
+		choice.Preset = ""
+	}
+	if ch, _ := s.split(choice.Model); ch == nil {
+		choice.Model = ""
+	}
+	return choice, nil
+}

@@ -1,0 +1,134 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"respool/internal/config"
+	"respool/internal/fault"
+	"respool/store"
+)
+
+// The kinds of stored entry.
+const (
+	kindChannel   = "channel"
+	kindPreset    = "preset"
+	kindServer    = "mcp"
+	kindModelList = "models" // named after its channel
+	kindSetting   = "setting"
+
+	settingDefaultChannel = "defaultChannel"
+)
+
+// snapshot is the merged settings at one moment. It is never changed.
+type snapshot struct {
+	channels []*channel
+	// defaultChannel names no channel when there is none, or when the file names one that is missing.
+	defaultChannel string
+	presets        []Preset
+}
+
+func (s *snapshot) channel(name string) *channel {
+	if i := slices.IndexFunc(s.channels, func(ch *channel) bool { return ch.Name == name }); i >= 0 {
+		return s.channels[i]
+	}
+	return nil
+}
+
+func (s *snapshot) preset(name string) *Preset {
+	if i := slices.IndexFunc(s.presets, func(p Preset) bool { return p.Name == name }); i >= 0 {
+		return &s.presets[i]
+	}
+	return nil
+}
+
+// edit makes a change to the store and brings the snapshot up to date.
+func (c *Catalog) edit(ctx context.Context, change func(*snapshot) error) error {
+	c.editing.Lock()
+	defer c.editing.Unlock()
+	// A change that failed may have been written in part, and a caller that has gone away must not leave the snapshot behind.
+	err := change(c.current.Load())
+	return errors.Join(err, c.reload(context.WithoutCancel(ctx)))
+}
+
+func (c *Catalog) reload(ctx context.Context) error {
+	old, next := c.current.Load(), &snapshot{}
+	var err error
+	if next.channels, err = c.loadChannels(ctx, old); err != nil {
+		return err
+	}
+	if next.defaultChannel, err = c.loadDefaultChannel(ctx, next); err != nil {
+		return err
+	}
+	if next.presets, err = c.loadPresets(ctx); err != nil {
+		return err
+	}
+	c.current.Store(next)
+	return nil
+}
+
+// named is a stored entry with its value decoded.
+type named[T any] struct {
+	name  string
+	value T
+}
+
+// load reads the entries of a kind. One that cannot be decoded is logged and left out, so that the rest stay usable.
+func load[T any](ctx context.Context, c *Catalog, kind string) ([]named[T], error) {
+	entries, err := c.store.Entries(ctx, kind)
+	if err != nil {
+		return nil, fmt.Errorf("read the stored settings: %w", err)
+	}
+	var out []named[T]
+	for _, e := range entries {
+		n := named[T]{name: e.Name}
+		if err := json.Unmarshal([]byte(e.Value), &n.value); err != nil {
+			c.log.Warn("a stored setting is damaged and is ignored", "kind", kind, "name", e.Name, "error", err)
+			continue
+		}
+		out = append(out, n)
+	}
+	return out, nil
+}
+
+func save[T any](ctx context.Context, c *Catalog, kind, name string, value T) error {
+	data, err := json.Marshal(value)
+	if err == nil {
+		err = c.store.SaveEntry(ctx, store.Entry{Kind: kind, Name: name, Value: string(data)})
+	}
+	if err != nil {
+		return fmt.Errorf("save the %s %q: %w", kind, name, err)
+	}
+	return nil
+}
+
+// forget deletes an entry that may not exist.
+func (c *Catalog) forget(ctx context.Context, kind, name string) error {
+	if err := c.store.DeleteEntry(ctx, kind, name); err != nil && !errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("delete the %s %q: %w", kind, name, err)
+	}
+	return nil
+}
+
+func errMissing(noun, name string) error {
+	return fault.New(fault.NotFound, "There is no %s named “%s”.", noun, name)
+}
+
+func errTaken(noun string) error {
+	return &config.FieldError{Field: "name", Message: "another " + noun + " has this name"}
+}
+
+// editable refuses a change to an entry that is not stored.
+func (s Source) editable(noun, name string) error {
+	switch s {
+	case FromFile:
+		return fault.New(fault.Conflict, "The %s “%s” comes from the config file. Change it there and restart Respool.", noun, name)
+	case FromEnvironment:
+		return fault.New(fault.Conflict, "The %s “%s” comes from environment variables. Change them and restart Respool.", noun, name)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,145 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"respool/internal/config"
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+const firstWorkspace = "Personal"
+
+// Workspace is a workspace and whether the config file defines it.
+type Workspace struct {
+	thread.Workspace
+	FromFile bool
+}
+
+// Workspaces lists the file's workspaces, then the stored ones. There is always one, and the first is the default.
+func (c *Catalog) Workspaces(ctx context.Context) ([]Workspace, error) {
+	for {
+		rows, err := c.store.Workspaces(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("list the workspaces: %w", err)
+		}
+		merged, missing := mergeWorkspaces(c.opts.Config.Workspaces, rows)
+		if missing == "" {
+			return merged, nil
+		}
+		// The row holds only the name, so that a folder taken out of the file is out of reach again.
+		err = c.store.SaveWorkspace(ctx, thread.Workspace{ID: store.NewID(), Name: missing})
+		if err != nil && !errors.Is(err, store.ErrExists) {
+			return nil, fmt.Errorf("create the workspace %q: %w", missing, err)
+		}
+	}
+}
+
+// mergeWorkspaces returns the workspaces, or else the name of one that has no row yet.
+func mergeWorkspaces(file []config.Workspace, rows []thread.Workspace) (merged []Workspace, missing string) {
+	for _, w := range file {
+		i := slices.IndexFunc(rows, func(row thread.Workspace) bool { return row.Name == w.Name })
+		if i < 0 {
+			return nil, w.Name
+		}
+		merged = append(merged, Workspace{thread.Workspace{ID: rows[i].ID, Name: w.Name, Dir: w.Dir, Preset: w.Preset}, true})
+		rows = slices.Delete(rows, i, i+1)
+	}
+	for _, row := range rows {
+		merged = append(merged, Workspace{Workspace: row})
+	}
+	if len(merged) == 0 {
+		return nil, firstWorkspace
+	}
+	return merged, ""
+}
+
+// Workspace finds a workspace by its id or its name. "" gives the default.
+func (c *Catalog) Workspace(ctx context.Context, idOrName string) (Workspace, error) {
+	all, err := c.Workspaces(ctx)
+	if err != nil {
+		return Workspace{}, err
+	}
+	i := slices.IndexFunc(all, func(w Workspace) bool { return idOrName == "" || w.ID == idOrName })
+	if i < 0 {
+		i = slices.IndexFunc(all, func(w Workspace) bool { return w.Name == idOrName })
+	}
+	if i < 0 {
+		return Workspace{}, fault.New(fault.NotFound, "There is no such workspace. It may have been deleted.")
+	}
+	return all[i], nil
+}
+
+// SaveWorkspace changes a workspace, or creates one when its ID is empty, and
+// returns it as stored. A mistake is a *config.FieldError.
+func (c *Catalog) SaveWorkspace(ctx context.Context, w thread.Workspace) (thread.Workspace, error) {
+	err := c.edit(ctx, func(s *snapshot) error {
+		if w.ID == "" {
+			w.ID = store.NewID()
+		} else if old, err := c.Workspace(ctx, w.ID); err != nil {
+			return err
+		} else if w.ID = old.ID; old.FromFile {
+			return FromFile.editable("workspace", old.Name)
+		}
+		if w.Dir != "" {
+			w.Dir = filepath.Clean(config.ExpandHome(w.Dir, config.Home(c.getenv)))
+		}
+		if err := (config.Workspace{Name: w.Name, Dir: w.Dir}).Validate(); err != nil {
+			return err
+		}
+		if err := c.checkFolder(w.Dir); err != nil {
+			return err
+		}
+		if w.Preset != "" && s.preset(w.Preset) == nil {
+			return &config.FieldError{Field: "preset", Message: "there is no preset named “" + w.Preset + "”"}
+		}
+		return c.store.SaveWorkspace(ctx, w)
+	})
+	if errors.Is(err, store.ErrExists) {
+		err = errTaken("workspace")
+	}
+	return w, err
+}
+
+func (c *Catalog) checkFolder(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	switch info, err := os.Stat(dir); {
+	case errors.Is(err, os.ErrPermission):
+		return &config.FieldError{Field: "dir", Message: "Respool is not allowed to open this folder"}
+	case err != nil:
+		return &config.FieldError{Field: "dir", Message: "there is no such folder on the computer that runs Respool"}
+	case !info.IsDir():
+		return &config.FieldError{Field: "dir", Message: "this is a file, not a folder"}
+	case inside(dir, c.opts.DataDir):
+		return &config.FieldError{Field: "dir", Message: "the data folder holds Respool's keys and cannot be a workspace"}
+	}
+	return nil
+}
+
+// inside reports whether dir is parent or below it, once links are followed.
+func inside(dir, parent string) bool {
+	dir, dirErr := filepath.EvalSymlinks(dir)
+	resolved, parentErr := filepath.EvalSymlinks(parent)
+	rel, relErr := filepath.Rel(resolved, dir)
+	return parent != "" && errors.Join(dirErr, parentErr, relErr) == nil && filepath.IsLocal(rel)
+}
+
+// CheckDeleteWorkspace refuses to delete a workspace of the file, or the last one.
+func (c *Catalog) CheckDeleteWorkspace(ctx context.Context, w Workspace) error {
+	if w.FromFile {
+		return FromFile.editable("workspace", w.Name)
+	}
+	all, err := c.Workspaces(ctx)
+	if err == nil && len(all) == 1 {
+		return fault.New(fault.Conflict, "This is the only workspace. Create another one before you delete it.")
+	}
+	return err
+}
