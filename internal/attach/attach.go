@@ -52,7 +52,8 @@ func Inspect(name string, data []byte) (mediaType string, err error) {
 	if len(data) > MaxSize {
 		return "", refusal(fmt.Sprintf("“%s” is larger than %d MB, the limit for an attachment.", name, MaxSize>>20))
 	}
-	if sniffed := http.DetectContentType(data); KindOf(sniffed) == KindImage && !isText(data) {
+	// Every image holds a zero byte, which text that begins "GIF89a" does not.
+	if sniffed := http.DetectContentType(data); KindOf(sniffed) == KindImage && bytes.IndexByte(data, 0) >= 0 {
 		return sniffed, nil
 	}
 	switch {
@@ -77,11 +78,7 @@ func (r refusal) Error() string { return string(r) }
 
 // isPDF allows blank space before the header, as PDF readers do.
 func isPDF(data []byte) bool {
-	at := bytes.Index(data[:min(len(data), 1024)], []byte("%PDF-"))
-	if at < 0 {
-		return false
-	}
-	return len(bytes.TrimSpace(bytes.TrimPrefix(data[:at], bomUTF8))) == 0
+	return bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(data, bomUTF8)), []byte("%PDF-"))
 }
 
 func isHEIC(data []byte) bool {

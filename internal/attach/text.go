@@ -40,29 +40,35 @@ func encodingOf(data []byte) encoding.Encoding {
 	return charmap.Windows1252
 }
 
-// utf16Order finds UTF-16 without a mark by its high bytes. In spaces, digits,
-// line ends and most alphabets they are values that other text never holds, and
-// they all fall on one side of the pairs.
+// utf16Order finds UTF-16 without a mark by its high bytes: in most alphabets
+// they are values that other text never holds, all on one side of the pairs.
+// Scripts such as Chinese have those only in spaces and line ends.
 func utf16Order(sample []byte) (unicode.Endianness, bool) {
 	switch {
 	case bytes.HasPrefix(sample, []byte("\xFF\xFE")):
 		return unicode.LittleEndian, true
 	case bytes.HasPrefix(sample, []byte("\xFE\xFF")):
 		return unicode.BigEndian, true
+	case len(sample)%2 != 0:
+		return unicode.LittleEndian, false
 	}
-	var high [2]int
+	var high, blanks [2]int
 	for i, b := range sample {
-		if b <= 0x06 {
+		if b <= 0x06 && sample[i^1] > 0x06 {
 			high[i%2]++
 		}
+		if b == 0 && (sample[i^1] == ' ' || sample[i^1] == '\n') {
+			blanks[i%2]++
+		}
 	}
-	switch {
-	case len(sample)%2 != 0 || max(high[0], high[1]) <= len(sample)/100:
-		return unicode.LittleEndian, false
-	case high[0] > 2*high[1]:
-		return unicode.BigEndian, true
+	for side, order := range []unicode.Endianness{unicode.BigEndian, unicode.LittleEndian} {
+		alphabet := high[side] > len(sample)/4
+		spaced := blanks[side] > 2*blanks[1-side] && blanks[side]*2 > bytes.Count(sample, []byte("\n")) && !mostlyUTF8(sample)
+		if alphabet || spaced {
+			return order, true
+		}
 	}
-	return unicode.LittleEndian, high[1] > 2*high[0]
+	return unicode.LittleEndian, false
 }
 
 // mostlyUTF8 keeps a log with a few broken bytes from being read as Windows-1252,
@@ -84,16 +90,19 @@ func mostlyUTF8(data []byte) bool {
 	return lead > 0
 }
 
-// isText allows the odd control character, as in a log or a file from DOS. Bytes
-// that are not text decode to many of them, or from UTF-16 to unassigned ones.
+// isText allows the odd control character, as in a log or a fixed-width export.
+// Bytes that are not text decode to many of them or, as UTF-16, to characters
+// for private use.
 func isText(data []byte) bool {
+	sample := data[:min(len(data), sampleSize)]
+	_, wide := utf16Order(sample)
 	total, odd := 0, 0
-	for _, r := range Text(data[:min(len(data), sampleSize)]) {
+	for _, r := range Text(sample) {
 		total++
 		control := r < ' ' && !strings.ContainsRune("\t\n\v\f\r\a\b\x1a\x1b", r)
-		if control || (r >= 0xE000 && r <= 0xF8FF) || r == 0xFFFF {
+		if control || (wide && r >= 0xE000 && r <= 0xF8FF) {
 			odd++
 		}
 	}
-	return odd*100 <= total
+	return odd <= max(total/100, min(total/16, 1))
 }

@@ -11,17 +11,10 @@ import (
 	"respool/internal/thread"
 )
 
-// failedOverflow is how the log records an overflow, and so how the next call
-// knows to compact and the one after that to give up.
-const failedOverflow = "The prompt was too long for the model. Trying again with a shorter one."
-
-// minLearnedLimit keeps an overflow of a tiny prompt from starving the rest of the run.
-const minLearnedLimit = 4096
-
 // callModel makes one model call, with all its attempts.
 func (r run) callModel(ctx context.Context, m *thread.Message) error {
 	req := r.request()
-	limit, overflow, err := r.limit(m, fixedTokens(req))
+	limit, overflow, err := r.learnedLimit(m, fixedTokens(req))
 	if err != nil {
 		return err
 	}
@@ -59,39 +52,6 @@ func (a *Agent) request() llm.Request {
 		req.Tools = append(req.Tools, llm.Tool{Name: spec.Name, Description: spec.Description, Schema: spec.Schema})
 	}
 	return req
-}
-
-// firstBudget is the budget that prompts are cut to. If a smaller model takes
-// over, its overflow has them cut again.
-func (a *Agent) firstBudget() int {
-	if len(a.Chain.Targets) == 0 {
-		return 0
-	}
-	return a.budget(a.Chain.Targets[0].Channel)
-}
-
-// limit is the token limit that overflows have taught this run, or zero.
-// overflow says that the coming call is the retry after one.
-func (r run) limit(m *thread.Message, fixed int) (limit int, overflow bool, err error) {
-	overflow = true
-	for i, call := range slices.Backward(m.Calls) {
-		if call.End != nil {
-			overflow = false
-		}
-		if call.Fail == nil || call.Fail.Error != failedOverflow {
-			continue
-		}
-		if !overflow {
-			return max(m.Calls[i+1].ContextTokens, minLearnedLimit), false, nil
-		}
-		sent := tighter(r.firstBudget(), call.ContextTokens)
-		h, err := r.readHistory(m, fixed, sent)
-		if err != nil {
-			return 0, false, err
-		}
-		return tighter(tighter(h.size(), r.firstBudget())/2+1, call.ContextTokens), true, nil
-	}
-	return 0, false, nil
 }
 
 // hasLeftovers reports whether a failed attempt's output is still on show.

@@ -21,8 +21,8 @@ const (
 	// One result may take this part of a known budget, or else minNewResult tokens.
 	resultsPerBudget = 3
 
-	toldStopped   = "The user stopped this call while it ran, so it may have done part of its work."
-	toldAbandoned = "The user stopped this call, and it had not ended yet. It may still take effect."
+	toldStopped   = "This call was cancelled while it ran, so it may have done part of its work."
+	toldAbandoned = "This call was cancelled, but did not end. It may still take effect."
 )
 
 // execution is one call of a tool, which has a goroutine of its own.
@@ -84,7 +84,7 @@ func (x *execution) keepOutput(ctx context.Context, result *thread.ToolResult) {
 			result.Output = shortenTo(valid, tokens)
 		}
 	}
-	if len(result.Output) == len(valid) {
+	if result.Output == valid {
 		return
 	}
 	full, err := x.Blobs.Put(ctx, attach.CleanName(x.tool.Spec().Name+"-output.txt"), "text/plain", []byte(whole))

@@ -17,27 +17,7 @@ const (
 	imageTokens   = 1200
 	// A PDF's size says little about its pages, so its estimate is kept in bounds.
 	minPDFTokens, maxPDFTokens, pdfBytesPerToken = 1000, 20_000, 50
-	// maxAnswerRoom is kept free for a reply whose length is not limited.
-	maxAnswerRoom = 8192
 )
-
-// budget is how many tokens a prompt for a channel may hold, or zero when that is unknown.
-func (a *Agent) budget(channel string) int {
-	size := a.Info[channel].ContextTokens
-	room := min(size/4, maxAnswerRoom)
-	if a.MaxTokens > 0 {
-		room = min(size/2, a.MaxTokens)
-	}
-	return tighter(a.Policy.MaxTokens, size-room)
-}
-
-// tighter returns the lower of two limits, where zero is none.
-func tighter(a, b int) int {
-	if a == 0 || b == 0 {
-		return a + b
-	}
-	return min(a, b)
-}
 
 // textTokens counts a token for every four ASCII characters, for every two
 // Cyrillic or accented ones, and for each Chinese one.
