@@ -9,7 +9,7 @@ const (
 	chunkLines = 8    // lines of code in one element
 	listItems  = 100  // a longer list continues in another
 	looseKids  = 128  // blocks of a container that are not wrapped in groups
-	groupKids  = 32   // children of one group
+	groupKids  = 64   // children of one group
 )
 
 // Limits that bound the time and the output. Text beyond them is still shown,
