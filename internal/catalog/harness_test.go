@@ -1,0 +1,158 @@
+package catalog_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"respool/internal/catalog"
+	"respool/internal/config"
+	"respool/internal/fault"
+	"respool/internal/run"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+// rig is a catalog on a real store, with a run manager that it answers for.
+type rig struct {
+	*catalog.Catalog
+	t     *testing.T
+	opts  catalog.Options
+	store *store.Store
+	runs  *run.Manager
+}
+
+func start(t *testing.T, edit func(*catalog.Options)) *rig {
+	t.Helper()
+	dir := t.TempDir()
+	s, err := store.Open(t.Context(), filepath.Join(dir, "respool.db"))
+	check(t, err)
+	r := &rig{t: t, store: s, opts: catalog.Options{
+		Config: config.Default(), Store: s, SecretKey: "the first secret", DataDir: dir, Environ: []string{"PATH=" + os.Getenv("PATH")},
+	}}
+	r.opts.Config.Chat.RetryAttempts = 0
+	t.Cleanup(func() {
+		r.stop()
+		check(t, s.Close())
+	})
+	r.restart(edit)
+	return r
+}
+
+func (r *rig) stop() {
+	if r.Catalog != nil {
+		r.runs.Close()
+		r.Close()
+	}
+}
+
+// restart makes a new catalog on the same store.
+func (r *rig) restart(edit func(*catalog.Options)) {
+	r.t.Helper()
+	r.stop()
+	if edit != nil {
+		edit(&r.opts)
+	}
+	var err error
+	r.Catalog, err = catalog.New(r.t.Context(), r.opts)
+	check(r.t, err)
+	r.runs = run.NewManager(r.store, r.Catalog, slog.New(slog.DiscardHandler))
+}
+
+func withChannels(channels ...config.Channel) func(*catalog.Options) {
+	return func(o *catalog.Options) { o.Config.Channels = channels }
+}
+
+func openAI(name, url, model string) config.Channel {
+	return config.Channel{Name: name, Kind: config.KindOpenAI, BaseURL: url, Model: model}
+}
+
+func (r *rig) add(ch config.Channel) {
+	r.t.Helper()
+	check(r.t, r.SaveChannel(r.t.Context(), catalog.ChannelEdit{Channel: ch, New: true}))
+}
+
+// thread creates a thread in the default workspace. Its title is the user's, so that no model is asked for one.
+func (r *rig) thread(choice thread.Choice) thread.Thread {
+	r.t.Helper()
+	w, err := r.Workspace(r.t.Context(), "")
+	check(r.t, err)
+	t := thread.Thread{ID: store.NewID(), Workspace: w.ID, Choice: choice, Title: "Test", TitleSource: thread.TitleFromUser}
+	check(r.t, r.store.CreateThread(r.t.Context(), t))
+	return t
+}
+
+func (r *rig) resolve(choice thread.Choice) catalog.Resolved {
+	r.t.Helper()
+	resolved, err := r.Resolve(r.t.Context(), r.thread(choice))
+	check(r.t, err)
+	return resolved
+}
+
+// ask sends a message and returns the answer once the run has ended or waits.
+func (r *rig) ask(t thread.Thread, text string) *thread.Message {
+	r.t.Helper()
+	check(r.t, r.runs.Send(r.t.Context(), t.ID, run.Message{ID: store.NewID(), Text: text, Choice: &t.Choice}))
+	return r.answer(t)
+}
+
+func (r *rig) answer(t thread.Thread) *thread.Message {
+	r.t.Helper()
+	until(r.t, "the run settles", func() bool {
+		var err error
+		t, err = r.store.Thread(r.t.Context(), t.ID)
+		check(r.t, err)
+		return t.State != thread.Running
+	})
+	for m, err := range r.store.Ancestry(r.t.Context(), t.ID, t.Leaf) {
+		check(r.t, err)
+		return m
+	}
+	r.t.Fatal("the thread has no message")
+	return nil
+}
+
+func until(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	for tick := time.Tick(5 * time.Millisecond); !done(); {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			t.Fatalf("timed out waiting until %s", what)
+		}
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func wantFault(t *testing.T, err error, code fault.Code) {
+	t.Helper()
+	if f, ok := errors.AsType[*fault.Error](err); !ok || f.Code != code {
+		t.Errorf("got %v, want a fault of the code %s", err, code)
+	}
+}
+
+func wantField(t *testing.T, err error, field string) {
+	t.Helper()
+	if f, ok := errors.AsType[*config.FieldError](err); !ok || f.Field != field {
+		t.Errorf("got %v, want a mistake in %s", err, field)
+	}
+}

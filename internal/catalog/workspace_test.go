@@ -1,0 +1,70 @@
+package catalog_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"respool/internal/catalog"
+	"respool/internal/config"
+	"respool/internal/fault"
+	"respool/internal/thread"
+)
+
+func (r *rig) workspace(idOrName string) catalog.Workspace {
+	r.t.Helper()
+	w, err := r.Workspace(r.t.Context(), idOrName)
+	check(r.t, err)
+	return w
+}
+
+func TestThereIsAlwaysAWorkspace(t *testing.T) {
+	r := start(t, nil)
+	first := r.workspace("")
+	equal(t, "name", first.Name, "Personal")
+	equal(t, "by id", r.workspace(first.ID), first)
+	wantFault(t, r.CheckDeleteWorkspace(t.Context(), first), fault.Conflict)
+	_, err := r.Workspace(t.Context(), "nope")
+	wantFault(t, err, fault.NotFound)
+}
+
+func TestTheFileOverlaysAWorkspaceOfTheSameName(t *testing.T) {
+	r := start(t, nil)
+	stored, err := r.SaveWorkspace(t.Context(), thread.Workspace{Name: "work", Dir: t.TempDir()})
+	check(t, err)
+	dir := t.TempDir()
+	r.restart(func(o *catalog.Options) {
+		o.Config.Workspaces = []config.Workspace{{Name: "work", Dir: dir}, {Name: "other", Dir: dir}}
+	})
+	equal(t, "default", r.workspace(""), catalog.Workspace{Workspace: thread.Workspace{ID: stored.ID, Name: "work", Dir: dir}, FromFile: true})
+	_, err = r.SaveWorkspace(t.Context(), stored)
+	wantFault(t, err, fault.Conflict)
+	wantFault(t, r.CheckDeleteWorkspace(t.Context(), r.workspace("other")), fault.Conflict)
+
+	r.restart(func(o *catalog.Options) { o.Config.Workspaces = nil })
+	equal(t, "stored values", r.workspace("work").Workspace, stored)
+	equal(t, "a folder taken out of the file", r.workspace("other").Dir, "")
+}
+
+func TestAWorkspaceNeedsAFolderThatExists(t *testing.T) {
+	home := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(home, "file"), nil, 0o600))
+	r := start(t, func(o *catalog.Options) { o.Environ = []string{"HOME=" + home, "USERPROFILE=" + home} })
+	for w, field := range map[thread.Workspace]string{
+		{Name: ""}:                       "name",
+		{Name: "Personal"}:               "name",
+		{Name: "w", Dir: "relative"}:     "dir",
+		{Name: "w", Dir: "~/missing"}:    "dir",
+		{Name: "w", Dir: "~/file"}:       "dir",
+		{Name: "w", Dir: r.opts.DataDir}: "dir",
+		{Name: "w", Preset: "missing"}:   "preset",
+	} {
+		_, err := r.SaveWorkspace(t.Context(), w)
+		wantField(t, err, field)
+	}
+	check(t, r.SavePreset(t.Context(), config.Preset{Name: "p"}, true))
+	w, err := r.SaveWorkspace(t.Context(), thread.Workspace{Name: "w", Dir: "~/", Preset: "p"})
+	check(t, err)
+	equal(t, "folder", w.Dir, home)
+	wantFault(t, r.DeletePreset(t.Context(), "p"), fault.Conflict)
+}
