@@ -62,9 +62,3 @@ type Result struct {
 	Widget *thread.Widget     // shown on the step
 	Show   *thread.ShowWidget // shown in the answer
 }
-
-// Image is a picture for the model to look at.
-type Image struct {
-	MediaType string
-	Data      []byte
-}

@@ -45,14 +45,6 @@ func Validate(spec Spec, args json.RawMessage) error {
 	return fmt.Errorf("the arguments of %s do not fit its schema:\n- %s", spec.Name, strings.Join(found, "\n- "))
 }
 
-// Object returns args, or an empty object where a model sent nothing or null.
-func Object(args json.RawMessage) json.RawMessage {
-	if trimmed := bytes.TrimSpace(args); len(trimmed) == 0 || string(trimmed) == "null" {
-		return json.RawMessage("{}")
-	}
-	return args
-}
-
 func compile(source json.RawMessage) (*jsonschema.Schema, error) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(source))
 	if err != nil {

@@ -1,0 +1,164 @@
+// Package fetch lets a model read web pages, but not the network that the server stands in.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+const (
+	name           = "fetch_url"
+	defaultTimeout = 30 * time.Second
+	maxBody        = 5 << 20
+	maxRedirects   = 10
+	maxErrorPage   = 2 << 10
+)
+
+//go:embed fetch.md
+var description string
+
+// Options configures the tool.
+type Options struct {
+	Allow   []string      // host names, addresses and CIDR ranges that may be reached although they are private
+	Timeout time.Duration // for a whole call; zero means 30 seconds
+}
+
+// New returns the tool named fetch_url.
+func New(options Options) tool.Tool {
+	guard := newGuard(options.Allow)
+	return fetchTool{
+		guard:   guard,
+		timeout: cmp.Or(options.Timeout, defaultTimeout),
+		client: &http.Client{
+			// No proxy: the guard would see its address and not the page's.
+			Transport: &http.Transport{
+				DialContext:            guard.dial,
+				DisableKeepAlives:      true,
+				ForceAttemptHTTP2:      true,
+				MaxResponseHeaderBytes: 256 << 10,
+			},
+			CheckRedirect: func(next *http.Request, via []*http.Request) error {
+				next.Header.Del("Referer")
+				if len(via) > maxRedirects {
+					return errors.New("too many redirects")
+				}
+				return nil
+			},
+		},
+	}
+}
+
+type fetchTool struct {
+	guard   guard
+	client  *http.Client
+	timeout time.Duration
+}
+
+type arguments struct {
+	URL string `json:"url"`
+}
+
+func (fetchTool) Spec() tool.Spec {
+	return tool.Spec{Name: name, Description: description, ReadOnly: true, Schema: json.RawMessage(`{
+		"type": "object",
+		"properties": {"url": {"type": "string", "description": "The full address, starting with https:// or http://"}},
+		"required": ["url"]
+	}`)}
+}
+
+func (fetchTool) Label(raw json.RawMessage) tool.Label {
+	target, err := parse(raw)
+	if err != nil {
+		return tool.Label{Title: "Fetch a page"}
+	}
+	return tool.Label{Title: tool.Title("Fetch", target.Host+strings.TrimSuffix(target.EscapedPath(), "/")), Code: target.String()}
+}
+
+func (t fetchTool) Ask(_ context.Context, raw json.RawMessage, rules []thread.Rule) (*tool.Ask, error) {
+	target, err := parse(raw)
+	if err != nil {
+		return nil, err
+	}
+	// A name is not looked up yet: the lookup alone would carry it to a stranger.
+	if err := t.guard.checkLiteral(target.Hostname()); err != nil {
+		return nil, err
+	}
+	rule := thread.Rule{Tool: name, Scope: target.Hostname()}
+	if tool.Covered(rules, rule) {
+		return nil, nil
+	}
+	shown := tool.KeyValue{Items: []tool.Pair{{Key: "URL", Value: target.String()}}}
+	return &tool.Ask{Title: t.Label(raw).Title, Widget: shown.Widget(), Rule: &rule}, nil
+}
+
+func (t fetchTool) Run(ctx context.Context, call tool.Call) (tool.Result, error) {
+	target, err := parse(call.Args)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, t.timeout, fmt.Errorf("it took longer than %s", t.timeout))
+	defer cancel()
+	result, err := t.fetch(ctx, target)
+	if err != nil {
+		if refusal, ok := errors.AsType[refusedError](err); ok {
+			err = refusal
+		} else if urlErr, ok := errors.AsType[*url.Error](err); ok {
+			err = urlErr.Err
+		}
+		return tool.Result{}, fmt.Errorf("fetching %s: %w", target, cmp.Or(context.Cause(ctx), err))
+	}
+	return result, nil
+}
+
+func (t fetchTool) fetch(ctx context.Context, target *url.URL) (tool.Result, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	request.Header.Set("User-Agent", "Mozilla/5.0 (compatible; Respool)")
+	request.Header.Set("Accept", "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.5")
+	response, err := t.client.Do(request)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer response.Body.Close()
+	// The limit applies after decompression.
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxBody+1))
+	if err != nil {
+		return tool.Result{}, err
+	}
+	final := response.Request.URL
+	page, err := read(ctx, body, response.Header.Get("Content-Type"), final)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		output := fmt.Sprintf("%s answered %d %s.\n\n%s", final, response.StatusCode, http.StatusText(response.StatusCode), tool.Head(page.text, maxErrorPage))
+		return tool.Result{Output: strings.TrimSpace(output), Failed: true}, nil
+	}
+	if err != nil {
+		return tool.Result{}, err
+	}
+	heading := "URL: " + final.String()
+	if page.title != "" {
+		heading += "\nTitle: " + page.title
+	}
+	if len(body) > maxBody {
+		heading += fmt.Sprintf("\n[Only the first %d MB were read.]", maxBody>>20)
+	}
+	source := tool.Source{Title: cmp.Or(page.title, final.Host), URL: final.String()}
+	return tool.Result{
+		Output: heading + "\n\n" + cmp.Or(page.text, "[The page has no text. It may need JavaScript.]"),
+		Images: page.images,
+		Widget: tool.Sources{Items: []tool.Source{source}}.Widget(),
+	}, nil
+}

@@ -1,0 +1,103 @@
+package files
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"unicode/utf8"
+)
+
+const maxChangeSize = 4 << 20
+
+var errTooLarge = fmt.Errorf("a file over %d MB is too large to change with this tool", maxChangeSize>>20)
+
+// version is a file as it stood when it was loaded.
+type version struct {
+	text string
+	info fs.FileInfo // nil if there was no file
+}
+
+func (v version) exists() bool { return v.info != nil }
+
+// crlf reports whether most lines end in CRLF.
+func (v version) crlf() bool {
+	return 2*strings.Count(v.text, "\r\n") > strings.Count(v.text, "\n")
+}
+
+// load reads a file that is about to be changed. It refuses what a diff could not show faithfully.
+func (p *place) load() (version, error) {
+	file, info, err := p.open(p.name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return version{}, nil
+	}
+	if err != nil {
+		return version{}, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxChangeSize+1))
+	text := string(data)
+	switch {
+	case err != nil:
+		return version{}, explain(p.name, err)
+	case len(text) > maxChangeSize:
+		return version{}, explain(p.name, errTooLarge)
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+		return version{}, fmt.Errorf("%s is not UTF-8 text, and changing it as text would damage it", p.name)
+	case info.Mode().Perm()&0o222 == 0:
+		// A rename would succeed regardless.
+		return version{}, fmt.Errorf("%s is read-only", p.name)
+	}
+	return version{text: text, info: info}, nil
+}
+
+// save replaces old with text in one step: a reader or a crash finds one or the other, never a part.
+func (p *place) save(old version, text string) error {
+	dir := path.Dir(p.name)
+	if err := p.root.MkdirAll(dir, 0o777); err != nil {
+		return explain(dir, err)
+	}
+	temp := path.Join(dir, ".respool-"+rand.Text())
+	defer func() { _ = p.root.Remove(temp) }()
+	if err := p.create(temp, old, text); err != nil {
+		return explain(p.name, err)
+	}
+	// Syncing takes long enough for an editor or another thread to have saved too.
+	if now, err := p.load(); err != nil || now.exists() != old.exists() || now.text != old.text {
+		return fmt.Errorf("%s changed while it was being written, so it was left alone; read it again", p.name)
+	}
+	if err := p.root.Rename(temp, p.name); err != nil {
+		return explain(p.name, err)
+	}
+	return nil
+}
+
+// create writes a new file with the mode and owner of like, if that exists.
+func (p *place) create(name string, like version, text string) error {
+	perm := fs.FileMode(0o666)
+	if like.exists() {
+		perm = 0o600
+	}
+	file, err := p.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := file.WriteString(text); err != nil {
+		return err
+	}
+	if like.exists() {
+		copyOwner(file, like.info)
+		if err := file.Chmod(like.info.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	return file.Close()
+}

@@ -1,0 +1,123 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const (
+	maxVisited = 200_000
+	maxWalk    = 20 * time.Second
+)
+
+// errTooMuch ends a walk that has looked at too many entries or for too long.
+var errTooMuch = errors.New("there is too much to look through")
+
+// entry is something met on a walk.
+type entry struct {
+	name string // relative to the workspace folder
+	info fs.FileInfo
+}
+
+// walk visits what lies below the place, down to depth levels (0 for all), until
+// visit returns an error. It goes level by level, so that a walk cut short has
+// still seen the top. It follows no symlink and leaves out what is forbidden.
+func (p *place) walk(ctx context.Context, depth int, visit func(entry) error) error {
+	level, visited := []string{p.name}, 0
+	for n := 1; len(level) > 0 && (depth == 0 || n <= depth); n++ {
+		var below []string
+		for _, dir := range level {
+			infos, err := p.readDir(dir)
+			if err != nil && n == 1 {
+				return explain(dir, err)
+			}
+			for _, info := range infos {
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
+				if visited++; visited > maxVisited {
+					return errTooMuch
+				}
+				if p.fence.has(info) {
+					continue
+				}
+				name := path.Join(dir, info.Name())
+				if err := visit(entry{name, info}); err != nil {
+					return err
+				}
+				if info.IsDir() && !isClutter(info.Name()) {
+					below = append(below, name)
+				}
+			}
+		}
+		level = below
+	}
+	return nil
+}
+
+func (p *place) readDir(name string) ([]fs.FileInfo, error) {
+	if info, err := p.root.Stat(name); err == nil && !info.IsDir() {
+		return nil, errors.New("not a folder")
+	}
+	dir, err := p.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	infos, err := dir.Readdir(maxVisited + 1)
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
+	if errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	return infos, err
+}
+
+// isClutter names the folders that a walk enters only when it starts in them.
+func isClutter(name string) bool {
+	switch name {
+	case ".git", ".hg", ".svn", ".jj", "node_modules", ".venv", "venv", "__pycache__", ".mypy_cache", ".pytest_cache",
+		".ruff_cache", ".tox", ".cache", ".next", ".nuxt", ".gradle", ".terraform":
+		return true
+	}
+	return false
+}
+
+// glob picks files. Without a slash it applies to a file's own name at any
+// depth; with one, to its path from the workspace folder or from the walk's start.
+type glob string
+
+func (g glob) check() error {
+	if !doublestar.ValidatePattern(string(g)) {
+		return fmt.Errorf("%q is not a valid glob; examples are *.go and src/**/*.{ts,tsx}", g)
+	}
+	return nil
+}
+
+func (g glob) matches(start, name string) bool {
+	pattern := strings.TrimPrefix(string(g), "./")
+	if !strings.Contains(string(g), "/") {
+		return g == "" || doublestar.MatchUnvalidated(pattern, path.Base(name))
+	}
+	return doublestar.MatchUnvalidated(pattern, name) ||
+		doublestar.MatchUnvalidated(pattern, strings.TrimPrefix(name, start+"/"))
+}
+
+// printable quotes a name that would otherwise break or fake a line of output.
+func printable(name string) string {
+	if quoted := strconv.QuoteToGraphic(name); quoted[1:len(quoted)-1] != name {
+		return quoted
+	}
+	return name
+}

@@ -1,0 +1,59 @@
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"time"
+)
+
+// Group is a running program and everything that it starts. When the program
+// exits, or this process dies, the rest of the group is killed.
+type Group struct {
+	cmd  *exec.Cmd
+	tree *tree
+	done chan struct{}
+}
+
+// Start starts cmd in a group of its own. Its standard streams must be files or
+// nil: with any other kind, a child that kept one open would delay the end.
+func Start(cmd *exec.Cmd) (*Group, error) {
+	tree, err := startTree(cmd)
+	if err != nil {
+		return nil, err
+	}
+	g := &Group{cmd: cmd, tree: tree, done: make(chan struct{})}
+	go func() {
+		_ = cmd.Wait() // State has the outcome
+		tree.kill()
+		tree.release()
+		close(g.done)
+	}()
+	return g, nil
+}
+
+// Done is closed once the program has exited and the rest of its group has been killed.
+func (g *Group) Done() <-chan struct{} { return g.done }
+
+// State waits for the program to exit, and says how it did.
+func (g *Group) State() *os.ProcessState {
+	<-g.done
+	return g.cmd.ProcessState
+}
+
+// Stop asks the group to end, so that it can remove its lock files and the like,
+// and kills it if the program is still there after grace. It returns when the
+// program has exited.
+func (g *Group) Stop(grace time.Duration) {
+	select {
+	case <-g.done:
+		return
+	default:
+	}
+	g.tree.terminate()
+	select {
+	case <-g.done:
+	case <-time.After(grace):
+		g.tree.kill()
+		<-g.done
+	}
+}

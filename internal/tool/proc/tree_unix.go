@@ -1,0 +1,52 @@
+//go:build unix
+
+package proc
+
+import (
+	"fmt"
+	"os/exec"
+	"syscall"
+)
+
+// watchScript reads a group's id, then kills that group when its input closes,
+// which the kernel sees to however this process dies. Linux's parent-death
+// signal would reach only the direct child, and macOS has none.
+const watchScript = `read -r group || exit; read -r _; kill -s KILL -- "-$group"`
+
+// tree is a process group with a watcher.
+type tree struct {
+	group   int
+	watcher *exec.Cmd
+}
+
+func startTree(cmd *exec.Cmd) (*tree, error) {
+	t := &tree{watcher: exec.Command("/bin/sh", "-c", watchScript)}
+	t.watcher.Env = []string{}
+	t.watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	lifeline, err := t.watcher.StdinPipe()
+	if err == nil {
+		err = t.watcher.Start()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("starting a process watcher: %w", err)
+	}
+	// A session, not just a group: without a terminal, a password prompt fails
+	// at once instead of appearing on the server's console.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		t.release()
+		return nil, err
+	}
+	t.group = cmd.Process.Pid
+	_, _ = fmt.Fprintln(lifeline, t.group)
+	return t, nil
+}
+
+func (t *tree) terminate() { _ = syscall.Kill(-t.group, syscall.SIGTERM) }
+
+func (t *tree) kill() { _ = syscall.Kill(-t.group, syscall.SIGKILL) }
+
+func (t *tree) release() {
+	_ = t.watcher.Process.Kill()
+	_ = t.watcher.Wait()
+}

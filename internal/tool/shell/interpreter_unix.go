@@ -1,0 +1,31 @@
+//go:build unix
+
+package shell
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+const language = "bash"
+
+// interpreter is bash where there is one, because that is what models write.
+// The user's own shell may have a grammar that the rules do not know.
+func interpreter() program {
+	if path, err := exec.LookPath("bash"); err == nil {
+		return program{name: "bash", path: path, flags: []string{"-c"}}
+	}
+	return program{name: "POSIX sh", path: "/bin/sh", flags: []string{"-c"}}
+}
+
+// parsable reports whether the interpreter reads a line as a POSIX shell would.
+func parsable(string) bool { return true }
+
+// exitCode follows the shells in reporting death by a signal as 128 plus its number.
+func exitCode(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}

@@ -1,0 +1,131 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"respool/internal/tool"
+	"respool/internal/tool/proc"
+)
+
+const (
+	// Together these keep a stop under 200 ms.
+	stopGrace = 80 * time.Millisecond
+	drainTime = 30 * time.Millisecond
+
+	maxPipeSize     = 1 << 20
+	maxWidgetOutput = 64 << 10
+)
+
+// program is a shell, with the flags that come before a command line.
+type program struct {
+	name, path string
+	flags      []string
+}
+
+// Run returns the output so far along with the context's error if it is cancelled.
+func (t shellTool) Run(ctx context.Context, call tool.Call) (tool.Result, error) {
+	args, err := parse(call.Args)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if err := ctx.Err(); err != nil {
+		return tool.Result{}, err
+	}
+	group, pipe, err := t.start(args.Command)
+	if err != nil {
+		return tool.Result{}, fmt.Errorf("starting the command: %w", err)
+	}
+	defer pipe.Close()
+	out := &output{live: call.Live}
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		drain(out, pipe)
+	}()
+
+	var ending string
+	timeout := t.timeout(args.Timeout)
+	select {
+	case <-group.Done():
+	case <-time.After(timeout):
+		ending = fmt.Sprintf("[Killed: it ran for longer than the timeout of %s.]", timeout)
+	case <-ctx.Done():
+		ending, err = "[Stopped.]", ctx.Err()
+	}
+	group.Stop(stopGrace)
+	// A process that left the group may hold the pipe open for ever.
+	_ = pipe.SetReadDeadline(time.Now().Add(drainTime))
+	<-drained
+	return result(args.Command, out.finish(), exitCode(group.State()), ending), err
+}
+
+// start runs the command with both of its outputs on one pipe, which keeps them in order.
+func (t shellTool) start(command string) (*proc.Group, *os.File, error) {
+	if info, err := os.Stat(t.Dir); err != nil || !info.IsDir() {
+		return nil, nil, errors.New("the workspace folder does not exist")
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer w.Close()
+	shell := interpreter()
+	cmd := exec.Command(shell.path, append(shell.flags, command)...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = t.Dir, w, w
+	// Nobody is there to page, edit or type a password.
+	cmd.Env = append(proc.Environ(t.Env, t.Secrets),
+		"PWD="+t.Dir, "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0")
+	group, err := proc.Start(cmd)
+	if err != nil {
+		_ = r.Close()
+		return nil, nil, err
+	}
+	return group, r, nil
+}
+
+// drain copies the pipe until it ends or its deadline passes.
+func drain(out io.Writer, pipe *os.File) {
+	if _, err := io.Copy(out, pipe); !errors.Is(err, os.ErrDeadlineExceeded) {
+		return
+	}
+	// The deadline may have passed while a slow reader of the live output held
+	// things up. One more read takes all that the pipe still holds.
+	_ = pipe.SetReadDeadline(time.Now().Add(drainTime))
+	rest := make([]byte, maxPipeSize)
+	n, _ := pipe.Read(rest)
+	_, _ = out.Write(rest[:n])
+}
+
+// result tells the model how the command ended, after its output. An ending is given if it was cut short.
+func result(command, text string, code int, ending string) tool.Result {
+	shown := text
+	if ending != "" {
+		shown = appendLine(text, ending)
+	}
+	told := shown
+	switch {
+	case ending == "" && code != 0:
+		told = appendLine(text, fmt.Sprintf("[Exit code %d.]", code))
+	case told == "":
+		told = "[No output.]"
+	}
+	return tool.Result{
+		Output: told,
+		Failed: code != 0 || ending != "",
+		Widget: tool.Terminal{Command: command, Output: tool.Tail(shown, maxWidgetOutput), ExitCode: &code}.Widget(),
+	}
+}
+
+func appendLine(text, line string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text + line
+	}
+	return text + "\n" + line
+}

@@ -1,0 +1,107 @@
+// Package shell lets a model run commands. It is no sandbox: an approved
+// command has every right of the user that the server runs as.
+package shell
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+const (
+	name           = "shell"
+	defaultTimeout = 2 * time.Minute
+	maxTimeout     = 30 * time.Minute
+)
+
+//go:embed shell.md
+var description string
+
+// Options configures the tool.
+type Options struct {
+	Dir string // where commands start
+	// Timeout applies to a call that sets none; zero means two minutes. A call
+	// may ask for up to 30 minutes, or for Timeout if that is longer.
+	Timeout time.Duration
+	Env     []string // the environment before scrubbing; nil means this process's
+	Secrets []string // a variable that holds one of these is not passed on
+}
+
+// New returns the tool named shell.
+func New(options Options) tool.Tool {
+	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
+	return shellTool{options}
+}
+
+type shellTool struct{ Options }
+
+type arguments struct {
+	Command string  `json:"command"`
+	Timeout float64 `json:"timeout"`
+}
+
+func parse(raw json.RawMessage) (arguments, error) {
+	args, err := tool.Decode[arguments](raw)
+	switch {
+	case err != nil:
+	case strings.TrimSpace(args.Command) == "":
+		err = errors.New("command is empty")
+	case strings.Contains(args.Command, "\x00"):
+		err = errors.New("a command cannot hold a NUL character")
+	}
+	return args, err
+}
+
+func (t shellTool) Spec() tool.Spec {
+	fill := strings.NewReplacer("{shell}", interpreter().name, "{timeout}", fmt.Sprint(t.Timeout.Seconds()))
+	return tool.Spec{Name: name, Description: fill.Replace(description), Schema: fmt.Appendf(nil, `{
+		"type": "object",
+		"properties": {
+			"command": {"type": "string", "description": "The command line"},
+			"timeout": {"type": "number", "description": "Seconds to allow it, at most %.0f"}
+		},
+		"required": ["command"]
+	}`, t.longest().Seconds())}
+}
+
+func (shellTool) Label(raw json.RawMessage) tool.Label {
+	args, _ := parse(raw)
+	first, _, more := strings.Cut(strings.TrimSpace(args.Command), "\n")
+	if more {
+		first += " …"
+	}
+	return tool.Label{Title: tool.Title("Run", cmp.Or(first, "a command")), Code: args.Command, Language: language}
+}
+
+func (t shellTool) Ask(_ context.Context, raw json.RawMessage, rules []thread.Rule) (*tool.Ask, error) {
+	args, err := parse(raw)
+	if err != nil {
+		return nil, err
+	}
+	ask := &tool.Ask{Title: t.Label(raw).Title, Widget: tool.Terminal{Command: args.Command}.Widget()}
+	words := plainWords(args.Command)
+	if scope := scopeOf(words); scope != "" {
+		if covered(words, rules) {
+			return nil, nil
+		}
+		ask.Rule = &thread.Rule{Tool: name, Scope: scope}
+	}
+	return ask, nil
+}
+
+func (t shellTool) longest() time.Duration { return max(t.Timeout, maxTimeout) }
+
+func (t shellTool) timeout(seconds float64) time.Duration {
+	if seconds <= 0 {
+		return t.Timeout
+	}
+	return time.Duration(min(seconds, t.longest().Seconds()) * float64(time.Second))
+}
