@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"testing"
 	"time"
 
@@ -57,6 +58,15 @@ func startGroup(t *testing.T, script string) (group *proc.Group, rest func() str
 
 func TestStopKillsAGroupThatIgnoresIt(t *testing.T) {
 	group, rest := startGroup(t, stubborn)
+	group.Stop(time.Millisecond)
+	rest()
+}
+
+func TestStopReachesAChildWithAGroupOfItsOwn(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the other groups of a session are found through /proc")
+	}
+	group, rest := startGroup(t, `timeout 600 sh -c 'echo ready; exec sleep 600' & wait`)
 	group.Stop(time.Millisecond)
 	rest()
 }

@@ -4,8 +4,12 @@ package proc
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // watchScript reads a group's id, then kills that group when its input closes,
@@ -42,9 +46,28 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	return t, nil
 }
 
-func (t *tree) terminate() { _ = syscall.Kill(-t.group, syscall.SIGTERM) }
+func (t *tree) terminate() { t.signal(syscall.SIGTERM) }
 
-func (t *tree) kill() { _ = syscall.Kill(-t.group, syscall.SIGKILL) }
+func (t *tree) kill() { t.signal(syscall.SIGKILL) }
+
+// signal reaches the group and, where /proc lists them, the other groups of its
+// session. Programs as common as timeout start a group of their own.
+func (t *tree) signal(signal syscall.Signal) {
+	_ = syscall.Kill(-t.group, signal)
+	processes, _ := os.ReadDir("/proc")
+	for _, process := range processes {
+		pid, err := strconv.Atoi(process.Name())
+		if err != nil {
+			continue
+		}
+		if session, err := unix.Getsid(pid); err != nil || session != t.group {
+			continue
+		}
+		if group, err := unix.Getpgid(pid); err == nil && group > 1 && group != t.group {
+			_ = syscall.Kill(-group, signal)
+		}
+	}
+}
 
 func (t *tree) release() {
 	_ = t.watcher.Process.Kill()

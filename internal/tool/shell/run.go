@@ -57,7 +57,7 @@ func (t shellTool) Run(ctx context.Context, call tool.Call) (tool.Result, error)
 	case <-time.After(timeout):
 		ending = fmt.Sprintf("[Killed: it ran for longer than the timeout of %s.]", timeout)
 	case <-ctx.Done():
-		ending, err = "[Stopped.]", ctx.Err()
+		err = ctx.Err()
 	}
 	group.Stop(stopGrace)
 	// A process that left the group may hold the pipe open for ever.
@@ -103,7 +103,7 @@ func drain(out io.Writer, pipe *os.File) {
 	_, _ = out.Write(rest[:n])
 }
 
-// result tells the model how the command ended, after its output. An ending is given if it was cut short.
+// result tells the model how the command ended, after its output. An ending replaces the exit code.
 func result(command, text string, code int, ending string) tool.Result {
 	shown := text
 	if ending != "" {

@@ -83,7 +83,7 @@ func TestStopKillsTheWholeGroupAndKeepsTheOutput(t *testing.T) {
 		Args: json.RawMessage(command("trap '' TERM; exec 3> held; sleep 600 & echo started; wait")),
 		Live: writerFunc(func(string) { stop() }),
 	})
-	if !errors.Is(err, context.Canceled) || result.Output != "started\n[Stopped.]" {
+	if !errors.Is(err, context.Canceled) || result.Output != "started\n[Exit code 137.]" {
 		t.Errorf("got %q, %v", result.Output, err)
 	}
 	tooltest.Eventually(t, "the background child is gone", func() bool { return len(released) == 1 })
@@ -97,10 +97,11 @@ func TestATimeoutKillsTheCommand(t *testing.T) {
 }
 
 func TestAChildThatLeavesTheGroupDoesNotHangTheCall(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip("job control without a terminal needs bash")
+	if _, err := exec.LookPath("setsid"); err != nil {
+		t.Skip("there is no setsid here")
 	}
-	out := tooltest.Run(t, shell.New(shell.Options{Dir: t.TempDir()}), command("set -m; sleep 600 & echo $!")).Output
+	const line = "mkfifo left; setsid sh -c 'echo $$ > left; exec sleep 600' & cat left"
+	out := tooltest.Run(t, shell.New(shell.Options{Dir: t.TempDir()}), command(line)).Output
 	pid, err := strconv.Atoi(strings.TrimSpace(out))
 	if err != nil {
 		t.Fatalf("got %q", out)

@@ -1,0 +1,95 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// endpoint is a server that speaks streamable HTTP.
+type endpoint struct {
+	url     *url.URL
+	headers map[string]string
+	base    *http.Transport
+	life    context.Context
+	end     context.CancelFunc
+}
+
+func newEndpoint(server Server) (wire, error) {
+	address, err := url.Parse(server.URL)
+	if err != nil || (address.Scheme != "http" && address.Scheme != "https") || address.Host == "" {
+		return nil, errors.New("an MCP server needs a command, or a URL that starts with https:// or http://")
+	}
+	e := &endpoint{url: address, headers: server.Headers, base: &http.Transport{
+		Proxy:             http.ProxyFromEnvironment,
+		ForceAttemptHTTP2: true,
+		IdleConnTimeout:   90 * time.Second,
+	}}
+	e.life, e.end = context.WithCancel(context.Background())
+	return e, nil
+}
+
+func (e *endpoint) transport() sdk.Transport {
+	return &sdk.StreamableClientTransport{
+		Endpoint:     e.url.String(),
+		HTTPClient:   &http.Client{Transport: e},
+		MaxRetries:   2, // for a broken stream; after that the link starts afresh
+		MaxEventSize: maxMessage,
+	}
+}
+
+func (e *endpoint) cut() {
+	e.end()
+	e.base.CloseIdleConnections()
+}
+
+func (e *endpoint) explain(err error, _ func(string) string) error {
+	if urlErr, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("reaching %s: %w", e.url.Host, urlErr.Err)
+	}
+	return err
+}
+
+// RoundTrip adds the server's headers, and ties the request to the endpoint's life.
+func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
+	// The headers usually hold a key, which must not follow a redirect elsewhere.
+	if request.URL.Scheme != e.url.Scheme || request.URL.Host != e.url.Host {
+		if request.Body != nil {
+			_ = request.Body.Close()
+		}
+		return nil, fmt.Errorf("it redirects to %s://%s; if you trust that, use it as the URL", request.URL.Scheme, request.URL.Host)
+	}
+	ctx, cancel := context.WithCancel(request.Context())
+	untie := context.AfterFunc(e.life, cancel)
+	release := func() {
+		untie()
+		cancel()
+	}
+	request = request.Clone(ctx)
+	for name, value := range e.headers {
+		request.Header.Set(name, value)
+	}
+	response, err := e.base.RoundTrip(request)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	response.Body = releasingBody{response.Body, release}
+	return response, nil
+}
+
+type releasingBody struct {
+	io.ReadCloser
+	release func()
+}
+
+func (b releasingBody) Close() error {
+	defer b.release()
+	return b.ReadCloser.Close()
+}

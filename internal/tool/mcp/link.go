@@ -1,0 +1,140 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	maxRetryDelay = time.Minute
+	// A server that crashes soon after every start keeps its long delay.
+	stableAfter = 30 * time.Second
+	// Listing tools doubles as the health check: every protocol version has it, unlike ping.
+	checkEvery = time.Minute
+	checkDelay = 50 * time.Millisecond
+)
+
+// link keeps one server connected until it is stopped.
+type link struct {
+	pool   *Pool
+	server Server
+	stop   context.CancelFunc
+
+	tried     chan struct{} // closed when the first attempt has an outcome
+	markTried sync.Once
+	ended     chan struct{}
+	slow      atomic.Bool // Ready has given up on it
+	status    atomic.Pointer[status]
+}
+
+// status is a link at one moment. It is replaced, never changed.
+type status struct {
+	conn    *conn
+	tools   []remoteTool
+	failure string
+}
+
+func (s status) state() State {
+	switch {
+	case s.conn != nil:
+		return Connected
+	case s.failure != "":
+		return Failed
+	}
+	return Connecting
+}
+
+func (l *link) current() status {
+	if now := l.status.Load(); now != nil {
+		return *now
+	}
+	return status{}
+}
+
+// publish reports whether anything changed.
+func (l *link) publish(next status) bool {
+	old := l.current()
+	l.status.Store(&next)
+	l.markTried.Do(func() { close(l.tried) })
+	changed := old.conn != next.conn || old.failure != next.failure || !slices.Equal(old.tools, next.tools)
+	if changed {
+		l.pool.options.OnChange()
+	}
+	return changed
+}
+
+func (l *link) run(ctx context.Context) {
+	defer close(l.ended)
+	defer l.markTried.Do(func() { close(l.tried) })
+	options := l.pool.options
+	for delay := options.RetryDelay; ctx.Err() == nil; delay = min(2*delay, maxRetryDelay) {
+		began := time.Now()
+		err := l.attempt(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if l.current().conn != nil && time.Since(began) > stableAfter {
+			delay = options.RetryDelay
+		}
+		if failure := l.mask(err.Error()); l.publish(status{failure: failure}) {
+			options.Logger.Warn("MCP server failed", "server", l.server.Name, "error", failure)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(delay + rand.N(delay/4+1)):
+		}
+	}
+}
+
+// attempt connects, stays connected for as long as it can, and returns why it ended.
+func (l *link) attempt(ctx context.Context) error {
+	w, err := l.open()
+	if err != nil {
+		return err
+	}
+	c, err := connect(ctx, w, l.pool.options)
+	if err == nil {
+		err = l.serve(ctx, c)
+		c.close()
+	}
+	return w.explain(err, l.mask)
+}
+
+func (l *link) open() (wire, error) {
+	if l.server.Command != "" {
+		return startProgram(l.server, l.pool.options)
+	}
+	return newEndpoint(l.server)
+}
+
+// serve keeps the list of tools current until the connection is of no more use.
+func (l *link) serve(ctx context.Context, c *conn) error {
+	for first := true; ; first = false {
+		listed, err := c.listTools(ctx, l.pool.options.ConnectTimeout)
+		switch {
+		case err == nil:
+			tools := l.pool.adopt(l.server.Name, listed)
+			if l.publish(status{conn: c, tools: tools}) {
+				l.pool.options.Logger.Debug("MCP server listed its tools", "server", l.server.Name, "tools", len(tools))
+			}
+		case first || !c.progress.busy():
+			// A server that does one thing at a time is excused while it has a call to answer.
+			return fmt.Errorf("listing tools: %w", err)
+		}
+		select {
+		case <-c.recheck:
+			// Changes come in bursts, and some servers announce one whenever they are asked.
+			time.Sleep(checkDelay)
+		case <-time.After(checkEvery):
+		case <-c.life.Done():
+			return context.Cause(c.life)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

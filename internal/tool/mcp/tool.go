@@ -1,0 +1,137 @@
+package mcp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+// remoteTool is one tool of a server. It finds its connection when it is called,
+// so it keeps working across a reconnect.
+type remoteTool struct {
+	pool        *Pool
+	server      string
+	remoteName  string
+	name        string
+	title       string
+	description string
+	schema      string
+	readOnly    bool
+}
+
+// adopt turns a server's list into tools, ordered by name so that prompts stay cacheable.
+func (p *Pool) adopt(server string, listed []*sdk.Tool) []remoteTool {
+	tools := make([]remoteTool, 0, len(listed))
+	for _, t := range listed {
+		hints := cmp.Or(t.Annotations, &sdk.ToolAnnotations{})
+		title := cmp.Or(t.Title, hints.Title, t.Name)
+		tools = append(tools, remoteTool{
+			pool: p, server: server, remoteName: t.Name, name: toolName(server, t.Name), title: title,
+			description: cmp.Or(t.Description, title), schema: inputSchema(t), readOnly: hints.ReadOnlyHint,
+		})
+	}
+	slices.SortStableFunc(tools, func(a, b remoteTool) int { return cmp.Compare(a.name, b.name) })
+	return slices.CompactFunc(tools, func(a, b remoteTool) bool { return a.name == b.name })
+}
+
+// inputSchema fills in what providers insist on and some servers leave out.
+func inputSchema(t *sdk.Tool) string {
+	declared, _ := t.InputSchema.(map[string]any)
+	schema := map[string]any{}
+	maps.Copy(schema, declared)
+	schema["type"] = "object"
+	if schema["properties"] == nil {
+		schema["properties"] = struct{}{}
+	}
+	encoded, _ := json.Marshal(schema) // it came from JSON
+	return string(encoded)
+}
+
+// Spec takes the server's word that a tool only reads, but only to let calls run side by side.
+func (t remoteTool) Spec() tool.Spec {
+	return tool.Spec{Name: t.name, Description: t.description, Schema: json.RawMessage(t.schema), ReadOnly: t.readOnly}
+}
+
+func (t remoteTool) Label(args json.RawMessage) tool.Label {
+	label := tool.Label{Title: tool.Title(t.server+":", t.title)}
+	var code bytes.Buffer
+	if json.Indent(&code, tool.Object(args), "", "  ") == nil && code.String() != "{}" {
+		label.Code, label.Language = code.String(), "json"
+	}
+	return label
+}
+
+func (t remoteTool) Ask(_ context.Context, args json.RawMessage, rules []thread.Rule) (*tool.Ask, error) {
+	rule := thread.Rule{Tool: t.name}
+	if tool.Covered(rules, rule) {
+		return nil, nil
+	}
+	items, err := argumentRows(args)
+	if err != nil {
+		return nil, fmt.Errorf("reading the arguments: %w", err)
+	}
+	// The name, not the title: it is what a rule would cover.
+	ask := &tool.Ask{Title: tool.Title("Use", t.remoteName, "on", t.server), Rule: &rule}
+	if len(items) > 0 {
+		ask.Widget = tool.KeyValue{Items: items}.Widget()
+	}
+	return ask, nil
+}
+
+// argumentRows shows the arguments as they will be sent: in order, and with a repeated key repeated.
+func argumentRows(args json.RawMessage) ([]tool.Pair, error) {
+	decoder := json.NewDecoder(bytes.NewReader(tool.Object(args)))
+	if open, err := decoder.Token(); err != nil || open != json.Delim('{') {
+		return nil, cmp.Or(err, fmt.Errorf("got %v, want an object", open))
+	}
+	var rows []tool.Pair
+	for decoder.More() {
+		key, err := decoder.Token()
+		var value json.RawMessage
+		if err = cmp.Or(err, decoder.Decode(&value)); err != nil {
+			return nil, err
+		}
+		text := string(value)
+		if value[0] == '"' {
+			_ = json.Unmarshal(value, &text) // the decoder has checked it
+		}
+		rows = append(rows, tool.Pair{Key: fmt.Sprint(key), Value: text})
+	}
+	return rows, nil
+}
+
+// Run never repeats a call: one that got no answer may still have taken effect.
+func (t remoteTool) Run(ctx context.Context, call tool.Call) (tool.Result, error) {
+	var c *conn
+	l := t.pool.find(t.server)
+	if l != nil {
+		c = l.current().conn
+	}
+	if c == nil {
+		return tool.Result{}, fmt.Errorf("the MCP server %s is not connected, so the call was not made", t.server)
+	}
+	params := &sdk.CallToolParams{Name: t.remoteName, Arguments: tool.Object(call.Args)}
+	token, done := c.progress.track(call.Live)
+	params.SetProgressToken(token)
+	answer, err := request(ctx, c, t.pool.options.CallTimeout, func(ctx context.Context) (*sdk.CallToolResult, error) {
+		return c.session.CallTool(ctx, params)
+	})
+	done()
+	switch {
+	case err == nil:
+		return convert(answer), nil
+	case ctx.Err() != nil:
+		return tool.Result{}, ctx.Err()
+	}
+	c.requestCheck()
+	return tool.Result{}, fmt.Errorf("the call to the MCP server %s failed, and may or may not have taken effect: %s", t.server, l.mask(err.Error()))
+}
