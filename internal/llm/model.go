@@ -6,6 +6,7 @@ package llm
 import (
 	"context"
 	"iter"
+	"log/slog"
 )
 
 // Model is a connection to one provider. It is safe for concurrent use and is
@@ -42,6 +43,12 @@ type Endpoint struct {
 	Region  string
 	Profile string
 }
+
+// String hides the whole endpoint from logs, since even its URL can hold a key.
+func (Endpoint) String() string { return "[endpoint]" }
+
+// LogValue does the same for slog's JSON handler.
+func (e Endpoint) LogValue() slog.Value { return slog.StringValue(e.String()) }
 
 // Support says whether a model takes a kind of input.
 type Support uint8

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
+	"github.com/aws/smithy-go/auth"
 	"github.com/aws/smithy-go/logging"
 
 	"respool/internal/llm"
@@ -68,10 +69,17 @@ func (m *Model) load(ctx context.Context) (*bedrockruntime.Client, error) {
 			o.BaseEndpoint = base
 		}
 		if m.endpoint.APIKey != "" {
-			o.Credentials, o.BearerAuthTokenProvider, o.AuthSchemePreference = aws.AnonymousCredentials{}, nil, nil
+			o.AuthSchemeResolver = unsigned{}
 		}
 	})
 	return m.client, nil
+}
+
+// unsigned leaves a Bedrock API key to sender, which lists models with it too.
+type unsigned struct{}
+
+func (unsigned) ResolveAuthSchemes(context.Context, *bedrockruntime.AuthResolverParameters) ([]*auth.Option, error) {
+	return []*auth.Option{{SchemeID: auth.SchemeIDAnonymous}}, nil
 }
 
 // sender gives the SDK the HTTP behaviour of the other adapters, and reads

@@ -73,7 +73,7 @@ func (p *parts) UnmarshalJSON(data []byte) error {
 		return wire.Decode(data, (*[]contentPart)(p))
 	}
 	*p = parts{{Type: "text"}}
-	return json.Unmarshal(data, &(*p)[0].Text)
+	return wire.Decode(data, &(*p)[0].Text)
 }
 
 // userMessages returns a tool message for each result, then a user message for
@@ -109,7 +109,20 @@ func imageOf(file llm.File) contentPart {
 	return contentPart{Type: "image_url", Image: &imagePart{wire.DataURL(file)}}
 }
 
-func assistantMessage(from []llm.Part, plan *wire.Plan) message {
+// standIns make up for what a turn by another model lacks: DeepSeek demands
+// reasoning of every turn, and Gemini a signature on its calls.
+type standIns struct{ reasoning, signature bool }
+
+func standInsFor(plan *wire.Plan) standIns {
+	return standIns{
+		reasoning: plan.Uses(wire.Fallback{Name: "blank reasoning", Signs: []string{
+			"must be passed back", "reasoning_content is missing", "missing `reasoning_content`", "missing reasoning_content",
+		}}),
+		signature: plan.Uses(wire.Fallback{Name: "unsigned calls", Signs: []string{"thought_signature"}}),
+	}
+}
+
+func assistantMessage(from []llm.Part, fill standIns, plan *wire.Plan) message {
 	m := message{Role: "assistant"}
 	for _, part := range from {
 		switch part.Kind {
@@ -121,19 +134,14 @@ func assistantMessage(from []llm.Part, plan *wire.Plan) message {
 			m.ToolCalls = append(m.ToolCalls, call)
 		}
 	}
-	reasoned := slices.ContainsFunc(from, func(part llm.Part) bool { return part.Kind == llm.PartReasoning })
-	// Calls that another model made lack what DeepSeek and Gemini demand of
-	// their own. Both take a stand-in.
-	if len(m.ToolCalls) > 0 && !reasoned && plan.Uses(wire.Fallback{Name: "blank reasoning", Signs: []string{
-		"must be passed back", "reasoning_content is missing", "missing `reasoning_content`", "missing reasoning_content",
-	}}) {
-		m.ReasoningContent = " "
-	}
-	if len(m.ToolCalls) > 0 && m.ToolCalls[0].Extra == nil && plan.Uses(wire.Fallback{Name: "unsigned calls", Signs: []string{"thought_signature"}}) {
+	if fill.signature && len(m.ToolCalls) > 0 && m.ToolCalls[0].Extra == nil {
 		m.ToolCalls[0].Extra = json.RawMessage(`{"google":{"thought_signature":"skip_thought_signature_validator"}}`)
 	}
-	if reasoned {
+	if slices.ContainsFunc(from, func(part llm.Part) bool { return part.Kind == llm.PartReasoning }) {
 		m.echoReasoning(from, plan)
+	}
+	if fill.reasoning && m.ReasoningContent == "" {
+		m.ReasoningContent = " "
 	}
 	return m
 }

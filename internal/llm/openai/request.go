@@ -67,9 +67,10 @@ func newRequest(req llm.Request, origin string, plan *wire.Plan) request {
 	if system := plan.System(req, history); system != "" {
 		body.Messages = append(body.Messages, message{Role: "system", Content: textContent(system)})
 	}
+	fill := standInsFor(plan)
 	for _, m := range history {
 		if m.Role == llm.RoleAssistant {
-			body.Messages = append(body.Messages, assistantMessage(m.Parts, plan))
+			body.Messages = append(body.Messages, assistantMessage(m.Parts, fill, plan))
 		} else {
 			body.Messages = append(body.Messages, userMessages(m.Parts, plan)...)
 		}

@@ -5,12 +5,21 @@ import (
 	"errors"
 	"strconv"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"respool/internal/llm"
 )
 
 // Decode reads an event's JSON. A field of an unexpected type is skipped, as
 // one odd field that nobody reads must not cost the reply.
 func Decode[T any](data []byte, into *T) error {
+	// The fast decoder gives up at such a field, where the standard one goes on.
+	// It has no limit on nesting either, so large input could overflow the stack.
+	const maxFast = 8 << 10
+	if len(data) <= maxFast && fastjson.Unmarshal(data, into) == nil {
+		return nil
+	}
+	*into = *new(T)
 	err := json.Unmarshal(data, into)
 	if _, mismatch := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mismatch {
 		return nil
