@@ -11,8 +11,7 @@ import (
 
 // Log is one thread inside a write. Its reads see what it has appended.
 type Log struct {
-	// Thread is the row as it stands after the events appended so far. A change
-	// to its choice is saved with them.
+	// Thread is the row as it stands after the events appended so far.
 	Thread thread.Thread
 	tx     *tx
 }

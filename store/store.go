@@ -94,3 +94,8 @@ func (s *Store) Close() error {
 
 // NewID returns a random id of 80 bits that is safe in a URL.
 func NewID() string { return strings.ToLower(rand.Text()[:16]) }
+
+// IsID reports whether NewID could have returned s.
+func IsID(s string) bool {
+	return len(s) == 16 && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}

@@ -13,6 +13,7 @@ type rule struct {
 // whose name ends in "test", may import anything.
 var rules = []rule{
 	{packages: ".", may: []string{"..."}},
+	{packages: "internal/server", may: []string{"..."}},
 	{packages: "handlers/...", may: []string{"..."}, except: []string{
 		"internal/cli/...", "internal/llm/*", "internal/tool/*", "internal/agent/*", "internal/eval/*",
 	}},

@@ -28,8 +28,6 @@ type Message struct {
 	Attachments []thread.Attachment
 	// Parent is nil to follow the newest message, and "" to begin the thread anew.
 	Parent *string
-	// Choice, if set, becomes the thread's.
-	Choice *thread.Choice
 }
 
 // Send logs a message and starts its answer, or queues it while a run is under way.
@@ -82,9 +80,6 @@ func (msg Message) send(l *store.Log) error {
 		if err := l.Claim(a.Blob); err != nil {
 			return explain(err, fault.Invalid, "An attached file is no longer here. Attach it again.")
 		}
-	}
-	if msg.Choice != nil {
-		l.Thread.Choice = *msg.Choice
 	}
 	if l.Thread.State == thread.Idle {
 		return ask(l, msg.ID, msg.Parent, msg.Text, msg.Attachments)

@@ -25,6 +25,9 @@ const (
 	TitleFromUser  TitleSource = "user"
 )
 
+// TourAgent names the scripted agent that shows the product without a model.
+const TourAgent = "tour"
+
 // Choice says who answers. What is empty is inherited.
 type Choice struct {
 	Preset string

@@ -1,0 +1,142 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/api"
+	"respool/internal/live"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+const maxThreadsPerPage = 500
+
+func (h *handlers) apiListThreads(c echo.Context) error {
+	limit, err := number("limit", c.QueryParam("limit"), threadsPerPage)
+	if err != nil {
+		return err
+	}
+	var workspace string
+	if c.QueryParam("workspace") != "" {
+		w, err := h.workspace(c)
+		if err != nil {
+			return err
+		}
+		workspace = w.ID
+	}
+	threads, next, err := h.listThreads(c, workspace, int(min(max(limit, 1), maxThreadsPerPage)))
+	if err != nil {
+		return err
+	}
+	list := api.ThreadList{Threads: []api.ThreadSummary{}, Next: next}
+	for _, t := range threads {
+		list.Threads = append(list.Threads, api.FromThread(t))
+	}
+	return c.JSON(http.StatusOK, list)
+}
+
+func (h *handlers) apiCreateThread(c echo.Context) error {
+	body, err := bind[api.NewThread](c)
+	if err != nil {
+		return err
+	}
+	w, err := h.Catalog.Workspace(ctx(c), body.Workspace)
+	if err != nil {
+		return err
+	}
+	t := unsaved(store.NewID(), w.ID, thread.Choice{Preset: body.Preset, Model: body.Model, Agent: body.Agent})
+	if t.Title = thread.OneLine(body.Title, maxTitle); t.Title != "" {
+		t.TitleSource = thread.TitleFromUser
+	}
+	if err := h.Catalog.Check(ctx(c), t.Choice); err != nil {
+		return err
+	}
+	if err := h.Store.CreateThread(ctx(c), t); err != nil {
+		return err
+	}
+	return c.JSON(http.StatusCreated, api.Created{ID: t.ID})
+}
+
+func (h *handlers) apiChangeThread(c echo.Context) error {
+	change, err := bind[api.ThreadChange](c)
+	if err != nil {
+		return err
+	}
+	return acknowledge(c, http.StatusOK, h.changeThread(c, change))
+}
+
+func (h *handlers) apiDeleteThread(c echo.Context) error {
+	return acknowledge(c, http.StatusOK, h.Runs.Delete(ctx(c), c.Param("id")))
+}
+
+func (h *handlers) apiThread(c echo.Context) error {
+	t, err := h.Store.Thread(ctx(c), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	at, err := number("at", c.QueryParam("at"), t.Seq)
+	if err != nil {
+		return err
+	}
+	out := api.Thread{ThreadSummary: api.FromThread(t), Seq: min(at, t.Seq), Messages: []api.Message{}, Approvals: []api.Approval{}}
+	newest, err := h.describeState(c, &out)
+	if err != nil {
+		return err
+	}
+
+	leaf := cmp.Or(c.QueryParam("leaf"), newest)
+	if before := c.QueryParam("before"); before != "" {
+		place, err := h.Store.Place(ctx(c), t.ID, before)
+		if err != nil {
+			return err
+		}
+		leaf = place.Parent
+	}
+	path, err := h.Store.Path(ctx(c), t.ID, leaf, out.Seq, live.Window)
+	if err != nil {
+		return err
+	}
+	messages, err := h.Store.Messages(ctx(c), t.ID, path, out.Seq)
+	if err != nil {
+		return err
+	}
+	for i, m := range messages {
+		out.Messages = append(out.Messages, api.FromMessage(m, path[i].Versions))
+	}
+	if leaf == t.Leaf && out.Seq == t.Seq {
+		queue, err := h.Store.Queue(ctx(c), t.ID)
+		if err != nil {
+			return err
+		}
+		for _, m := range queue {
+			out.Messages = append(out.Messages, api.FromMessage(m, nil))
+		}
+	}
+	return c.JSON(http.StatusOK, out)
+}
+
+// describeState fills in the status and the approvals at out.Seq, and returns the message that was newest then.
+func (h *handlers) describeState(c echo.Context, out *api.Thread) (string, error) {
+	out.Status = thread.Idle
+	newest, err := h.Store.Newest(ctx(c), out.ID, "", out.Seq)
+	if err != nil || newest == "" {
+		return "", err
+	}
+	m, err := h.Store.Message(ctx(c), out.ID, newest, out.Seq)
+	if err != nil {
+		return "", err
+	}
+	switch m.Status {
+	case thread.Streaming:
+		out.Status = thread.Running
+	case thread.Waiting:
+		out.Status = thread.NeedsYou
+	}
+	for _, a := range m.OpenApprovals() {
+		out.Approvals = append(out.Approvals, api.FromApproval(a))
+	}
+	return newest, nil
+}

@@ -1,0 +1,70 @@
+package handlers
+
+import (
+	"errors"
+	"mime/multipart"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/api"
+	"respool/internal/fault"
+	"respool/store"
+	"respool/views"
+)
+
+var statuses = map[fault.Code]int{
+	fault.Invalid:      http.StatusBadRequest,
+	fault.Unauthorized: http.StatusUnauthorized,
+	fault.Forbidden:    http.StatusForbidden,
+	fault.NotFound:     http.StatusNotFound,
+	fault.Conflict:     http.StatusConflict,
+	fault.TooLarge:     http.StatusRequestEntityTooLarge,
+	fault.Unavailable:  http.StatusServiceUnavailable,
+	fault.Internal:     http.StatusInternalServerError,
+}
+
+// explain gives the status and the words for an error. One that is not the person's doing is logged, and not shown.
+func (h *handlers) explain(c echo.Context, err error) (int, *fault.Error) {
+	f, ok := errors.AsType[*fault.Error](err)
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case ok:
+	case errors.Is(err, store.ErrNotFound):
+		f = &fault.Error{Code: fault.NotFound, Message: "That is not here. It may have been deleted."}
+	case errors.Is(err, echo.ErrNotFound), errors.Is(err, echo.ErrMethodNotAllowed):
+		f = &fault.Error{Code: fault.NotFound, Message: "There is nothing at this address."}
+	case tooLarge, errors.Is(err, multipart.ErrMessageTooLarge):
+		f = &fault.Error{Code: fault.TooLarge, Message: "That is too large. A message can have 1 MB of text, and a file 25 MB."}
+	default:
+		if ctx(c).Err() == nil {
+			h.Log.Error("request failed", "method", c.Request().Method, "route", c.Path(), "error", err)
+		}
+		f = &fault.Error{Code: fault.Internal, Message: "Something went wrong on the server. Its log has the details."}
+	}
+	return statuses[f.Code], f
+}
+
+// fail answers in the form that the client reads: JSON, a frame or a page.
+func (h *handlers) fail(err error, c echo.Context) {
+	status, f := h.explain(c, err)
+	r := c.Request()
+	switch {
+	case c.Response().Committed:
+		return
+	case strings.HasPrefix(r.URL.Path, "/api/") || r.URL.Path == "/health" || r.Header.Get("Accept") == "application/json":
+		err = c.JSON(status, api.Failure{Error: api.Problem{Code: string(f.Code), Message: f.Message}})
+	case scripted(c) && f.Code == fault.Unauthorized:
+		err = reply(c, status, frame{Error: "You have been signed out.", Go: "/login"})
+	case scripted(c):
+		err = reply(c, status, frame{Error: f.Message})
+	case f.Code == fault.Unauthorized:
+		err = render(c, status, views.SignIn(""))
+	default:
+		err = render(c, status, views.Problem(http.StatusText(status), f.Message))
+	}
+	if err != nil {
+		h.Log.Debug("cannot send an error", "error", err)
+	}
+}

@@ -1,0 +1,122 @@
+// Package handlers is Respool's HTTP surface: pages, their streams and the JSON
+// API. A handler parses, calls and renders; the rules live below it.
+package handlers
+
+import (
+	"log/slog"
+	"net"
+	"net/http"
+
+	"github.com/alexedwards/scs/v2"
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/account"
+	"respool/internal/catalog"
+	"respool/internal/live"
+	"respool/internal/run"
+	"respool/static"
+	"respool/store"
+)
+
+// Options is what the handlers work with.
+type Options struct {
+	Store   *store.Store
+	Runs    *run.Manager
+	Catalog *catalog.Catalog
+	Codes   *account.Codes
+	Token   string // the owner's API token
+
+	Addr      *net.TCPAddr // where the server listens
+	PublicURL string
+	// Instance tells this data folder's cookie from that of another server on the same host.
+	Instance string
+	Version  string
+	// Build changes with the binary. An open page reloads when it does.
+	Build string
+
+	Log   *slog.Logger
+	Level *slog.LevelVar
+	// Closing ends every stream when it is closed.
+	Closing <-chan struct{}
+}
+
+type handlers struct {
+	Options
+	sessions *scs.SessionManager
+	feeds    *live.Feeds
+}
+
+// New returns the server's handler.
+func New(opts Options) http.Handler {
+	h := &handlers{opts, newSessions(opts), live.NewFeeds(opts.Store)}
+	e := echo.New()
+	e.HTTPErrorHandler = h.fail
+	e.Use(h.observe, h.guard())
+
+	e.Match([]string{http.MethodGet, http.MethodHead}, "/health", h.health)
+	e.GET("/static/*", echo.WrapHandler(http.HandlerFunc(static.ServeHTTP)))
+	e.GET("/login", h.signIn, h.session)
+	e.POST("/login", h.signIn, h.session)
+
+	g := e.Group("", h.session, h.requireSignIn)
+	g.POST("/logout", h.signOut)
+	h.pageRoutes(g)
+	h.settingsRoutes(g)
+	h.apiRoutes(g.Group("/api"))
+	return e
+}
+
+func (h *handlers) pageRoutes(g *echo.Group) {
+	g.GET("/", h.home)
+	g.GET("/new", h.newThread)
+	g.GET("/threads", h.archive)
+	g.GET("/inbox", h.inbox)
+	g.GET("/live", h.live)
+
+	g.GET("/t/:id", h.showThread)
+	g.GET("/t/:id/older", h.olderMessages)
+	g.GET("/t/:id/step", h.stepBody)
+	g.GET("/t/:id/trace", h.trace)
+	g.GET("/t/:id/markdown", h.markdown)
+	g.GET("/t/:id/files/:blob", h.download)
+	g.POST("/t/:id/files", h.upload)
+
+	g.POST("/t/:id/messages", h.send)
+	g.POST("/t/:id/stop", h.stop)
+	g.POST("/t/:id/approvals/:approval", h.decide)
+	g.GET("/t/:id/retry", h.retryForm)
+	g.POST("/t/:id/retry", h.retry)
+	g.GET("/t/:id/edit", h.editForm)
+	g.POST("/t/:id/edit", h.edit)
+	g.POST("/t/:id/queue/steer", h.queued(h.Runs.Steer))
+	g.POST("/t/:id/queue/cancel", h.queued(h.Runs.CancelQueued))
+	g.POST("/t/:id/clear", h.clearContext)
+
+	g.GET("/t/:id/choice", h.choiceForm)
+	g.POST("/t/:id/choice", h.choose)
+	g.GET("/t/:id/rename", h.renameForm)
+	g.POST("/t/:id/rename", h.rename)
+	g.GET("/t/:id/delete", h.deleteForm)
+	g.POST("/t/:id/delete", h.deleteThread)
+	g.POST("/t/:id/pin", h.pin(true))
+	g.POST("/t/:id/unpin", h.pin(false))
+	g.POST("/t/:id/archive", h.setArchived(true))
+	g.POST("/t/:id/unarchive", h.setArchived(false))
+}
+
+func (h *handlers) apiRoutes(g *echo.Group) {
+	g.GET("/debug", h.apiDebug)
+	g.POST("/debug", h.apiSetDebug)
+	g.GET("/threads", h.apiListThreads)
+	g.POST("/threads", h.apiCreateThread)
+	g.GET("/threads/:id", h.apiThread)
+	g.PATCH("/threads/:id", h.apiChangeThread)
+	g.DELETE("/threads/:id", h.apiDeleteThread)
+	g.GET("/threads/:id/events", h.apiEvents)
+	g.POST("/threads/:id/messages", h.apiSend)
+	g.POST("/threads/:id/files", h.upload)
+	g.POST("/threads/:id/stop", h.apiStop)
+	g.POST("/threads/:id/retry", h.apiRetry)
+	g.POST("/threads/:id/clear", h.apiClearContext)
+	g.POST("/threads/:id/approvals/:approval", h.apiDecide)
+}

@@ -1,0 +1,172 @@
+package handlers
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/dom"
+	"respool/internal/live"
+	"respool/internal/thread"
+	"respool/store"
+	"respool/views/ui"
+)
+
+// heartbeat keeps proxies from closing a quiet stream, and lets the page notice a dead one.
+const heartbeat = 15 * time.Second
+
+// The kinds of page that have more live regions than the thread list.
+const (
+	pageThread  = "thread"
+	pageUnsaved = "new"  // a thread that its first message will create
+	pageExcerpt = "part" // a stretch from the middle of a thread, whose messages do not change
+	pageInbox   = "inbox"
+)
+
+// watch says what a page's stream follows.
+type watch struct {
+	page, workspace, thread, leaf string
+	choice                        thread.Choice // of an unsaved thread
+}
+
+func (w watch) url() string {
+	return ui.URL("/live", "page", w.page, "workspace", w.workspace, "thread", w.thread, "leaf", w.leaf,
+		"preset", w.choice.Preset, "model", w.choice.Model, "agent", w.choice.Agent)
+}
+
+// viewer is one page's stream.
+type viewer struct {
+	*handlers
+	watch
+	c       echo.Context
+	feed    *live.Feed // nil unless the page shows a thread
+	shown   *live.Snapshot
+	regions live.Regions
+}
+
+// changes says which wake-ups a frame answers.
+type changes struct{ lists, settings bool }
+
+// live streams a page's changes. It starts from the page's cursor, so a first
+// connection and a reconnection are the same thing.
+func (h *handlers) live(c echo.Context) error {
+	cursor := live.ParseCursor(c.QueryParam("cursor"))
+	if cursor.Build != h.Build {
+		return goTo(c, reload)
+	}
+	v := &viewer{handlers: h, c: c, regions: live.Regions{Prints: cursor.Regions}, shown: &live.Snapshot{}}
+	v.watch = watch{c.QueryParam("page"), c.QueryParam("workspace"), c.QueryParam("thread"), c.QueryParam("leaf"), queryChoice(c)}
+
+	own, lists, settings := h.Store.Wakes.Watch(v.thread), h.Store.Wakes.Watch(store.TopicThreads), h.Store.Wakes.Watch(store.TopicSettings)
+	defer own.Close()
+	defer lists.Close()
+	defer settings.Close()
+	if v.thread != "" {
+		var release func()
+		v.feed, release = h.feeds.Open(v.thread, v.leaf)
+		defer release()
+		var err error
+		if v.shown, err = v.feed.At(ctx(c), cursor.Seq); errors.Is(err, store.ErrNotFound) {
+			return goTo(c, "/")
+		} else if err != nil {
+			return err
+		}
+	}
+
+	f, err := v.next(changes{true, true})
+	if err != nil {
+		return err
+	}
+	out := beginFrames(c, http.StatusOK)
+	defer out.close()
+	f.Now = strconv.FormatInt(time.Now().UnixMilli(), 10)
+	beat := time.NewTicker(heartbeat)
+	defer beat.Stop()
+
+	for due := true; ; {
+		if (due || len(f.Patches) > 0 || f.Go != "") && (out.frame(f) != nil || f.Go != "" || c.QueryParam("once") != "") {
+			return nil
+		}
+		var why changes
+		due = false
+		select {
+		case <-own.C:
+		case <-lists.C:
+			why.lists = true
+		case <-settings.C:
+			why.settings = true
+		case <-beat.C:
+			due = true
+		case <-h.Closing:
+			return nil
+		case <-ctx(c).Done():
+			return nil
+		}
+		if f, err = v.next(why); err != nil {
+			return err
+		}
+	}
+}
+
+// next returns the frame that brings the page up to date. The regions are in the order that shell was given them.
+func (v *viewer) next(why changes) (f frame, err error) {
+	regions := []*dom.Node{nil}
+	if why.lists || why.settings {
+		if _, err := v.Store.Workspace(ctx(v.c), v.watch.workspace); errors.Is(err, store.ErrNotFound) {
+			return frame{Go: "/"}, nil
+		}
+		if regions[0], err = v.threadList(v.c, v.watch); err != nil {
+			return f, err
+		}
+	}
+	var own []*dom.Node
+	switch {
+	case v.feed != nil:
+		f, own, err = v.nextOfThread(why)
+	case v.watch.page == pageInbox:
+		own = make([]*dom.Node, 1)
+		own[0], err = v.inboxList(v.c)
+	}
+	if err != nil || f.Go != "" {
+		return f, err
+	}
+	f.Patches = append(f.Patches, v.regions.Update(append(regions, own...))...)
+	f.Cursor = live.Cursor{Build: v.Build, Regions: v.regions.Prints, Seq: v.shown.Thread.Seq}.String()
+	return f, nil
+}
+
+func (v *viewer) nextOfThread(why changes) (f frame, regions []*dom.Node, err error) {
+	latest, err := v.feed.Latest(ctx(v.c))
+	if err != nil {
+		return f, nil, err
+	}
+	was, t := v.shown.Thread, latest.Thread
+	saved := t.ID != ""
+	switch {
+	case !saved && (v.watch.page != pageUnsaved || was.Seq > 0):
+		return frame{Go: "/"}, nil, nil
+	case t.Seq < was.Seq: // the database was restored
+		return frame{Go: reload}, nil, nil
+	case v.watch.page != pageExcerpt:
+		if f.Patches, err = v.feed.Diff(ctx(v.c), v.shown, latest); err != nil {
+			return f, nil, err
+		}
+	}
+	v.shown = latest
+
+	regions = []*dom.Node{latest.Queue, nil, nil}
+	if was.Seq = t.Seq; was != t || why.settings {
+		if !saved {
+			t = unsaved(v.thread, v.watch.workspace, v.choice)
+		}
+		controls, _, err := v.controls(v.c, t, saved, v.leaf)
+		if err != nil {
+			return f, nil, err
+		}
+		copy(regions[1:], controls.Regions())
+	}
+	return f, regions, nil
+}

@@ -1,0 +1,82 @@
+package handlers
+
+import (
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/api"
+	"respool/internal/catalog"
+	"respool/internal/thread"
+	"respool/views"
+	"respool/views/ui"
+)
+
+// picker lists the choices for a thread. inherited is the thread as it would be with none made.
+func (h *handlers) picker(c echo.Context, inherited thread.Thread) (views.Picker, error) {
+	menu, err := h.Catalog.Menu(ctx(c), true)
+	if err != nil {
+		return views.Picker{}, err
+	}
+	resolved, err := h.Catalog.Resolve(ctx(c), inherited)
+	p := views.Picker{Agents: agents(menu), Inherited: thread.Choice{Preset: resolved.Preset, Model: resolved.Model}}
+	for _, preset := range menu.Presets {
+		p.Presets = append(p.Presets, preset.Name)
+	}
+	for _, channel := range menu.Channels {
+		p.Channels = append(p.Channels, models(channel))
+	}
+	return p, err
+}
+
+func models(channel catalog.ChannelModels) views.Models {
+	list := views.Models{Channel: channel.Name, Error: channel.Error}
+	for _, m := range channel.Models {
+		list.IDs = append(list.IDs, m.ID)
+	}
+	return list
+}
+
+func picked(c echo.Context) thread.Choice {
+	choice := thread.Choice{Preset: c.FormValue("chosen-preset")}
+	if model, ok := strings.CutPrefix(c.FormValue("answerer"), views.PickModel); ok {
+		choice.Model = model
+	} else if agent, ok := strings.CutPrefix(c.FormValue("answerer"), views.PickAgent); ok {
+		choice.Agent = agent
+	}
+	return choice
+}
+
+func (h *handlers) choiceForm(c echo.Context) error {
+	t, saved, err := h.target(c)
+	if err != nil {
+		return err
+	}
+	w, err := h.Catalog.Workspace(ctx(c), t.Workspace)
+	if err != nil {
+		return err
+	}
+	p, err := h.picker(c, unsaved(t.ID, t.Workspace, thread.Choice{}))
+	if err != nil {
+		return err
+	}
+	p.Chosen = t.Choice
+	return h.dialog(c, "Who answers", views.ChoiceForm(views.Controls{Thread: t, Saved: saved}, w.Name, p))
+}
+
+func (h *handlers) choose(c echo.Context) error {
+	t, saved, err := h.target(c)
+	if err != nil {
+		return err
+	}
+	choice := picked(c)
+	if c.FormValue("prefer") != "" {
+		if err := h.Catalog.Prefer(ctx(c), t.Workspace, choice); err != nil {
+			return err
+		}
+	}
+	if !saved {
+		return goTo(c, ui.URL("/new", "workspace", t.Workspace, "preset", choice.Preset, "model", choice.Model, "agent", choice.Agent))
+	}
+	return h.changeAndReturn(c, api.ThreadChange{Preset: &choice.Preset, Model: &choice.Model, Agent: &choice.Agent})
+}

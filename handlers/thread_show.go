@@ -1,0 +1,191 @@
+package handlers
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"net/http"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/attach"
+	"respool/internal/catalog"
+	"respool/internal/dom"
+	"respool/internal/live"
+	"respool/internal/run"
+	"respool/internal/thread"
+	"respool/store"
+	"respool/views"
+	"respool/views/transcript"
+	"respool/views/ui"
+)
+
+// home returns to the last thread of the workspace. A device that has none gets the most recent.
+func (h *handlers) home(c echo.Context) error {
+	w, err := h.workspace(c)
+	if err != nil {
+		return err
+	}
+	last, err := h.Store.Thread(ctx(c), h.sessions.GetString(ctx(c), keyLastThread+w.ID))
+	if errors.Is(err, store.ErrNotFound) {
+		var threads []thread.Thread
+		threads, err = h.Store.Threads(ctx(c), store.ThreadFilter{Workspace: w.ID, Limit: listedThreads})
+		if len(threads) > 0 {
+			last = slices.MaxFunc(threads, func(a, b thread.Thread) int { return cmp.Compare(a.UpdatedAt, b.UpdatedAt) })
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case last.ID == "":
+		return c.Redirect(http.StatusSeeOther, ui.URL("/new", "workspace", w.ID))
+	default:
+		return c.Redirect(http.StatusSeeOther, ui.ThreadURL(last.ID, ""))
+	}
+}
+
+// newThread shows a thread that has its id already, and is stored with its first message.
+func (h *handlers) newThread(c echo.Context) error {
+	w, err := h.workspace(c)
+	if err != nil {
+		return err
+	}
+	if err := h.Catalog.Check(ctx(c), queryChoice(c)); err != nil {
+		return err
+	}
+	return h.chat(c, http.StatusOK, unsaved(store.NewID(), w.ID, queryChoice(c)), false, views.Composer{Text: c.QueryParam("text")})
+}
+
+func (h *handlers) showThread(c echo.Context) error {
+	t, err := h.Store.Thread(ctx(c), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return h.chat(c, http.StatusOK, t, true, views.Composer{Text: c.QueryParam("text")})
+}
+
+func (h *handlers) chat(c echo.Context, status int, t thread.Thread, saved bool, box views.Composer) error {
+	path, w, err := h.stretch(c, t)
+	if err != nil {
+		return err
+	}
+	if saved {
+		h.remember(c, t.Workspace, t.ID)
+	} else {
+		h.remember(c, t.Workspace, "")
+		w.page, w.choice = pageUnsaved, t.Choice
+	}
+	drawn, err := h.draw(c, t.ID, path, t.Seq)
+	if err != nil {
+		return err
+	}
+	queue, err := h.Store.Queue(ctx(c), t.ID)
+	if err != nil {
+		return err
+	}
+	controls, resolved, err := h.controls(c, t, saved, w.leaf)
+	if err != nil {
+		return err
+	}
+
+	box.Nonce, box.MaxSize, box.MaxFiles = store.NewID(), attach.MaxSize, run.MaxAttachments
+	page := views.Chat{Controls: controls, Composer: box, Messages: transcript.Messages(t.ID, path, drawn), Queue: transcript.Queue(t.ID, queue)}
+	if w.page == pageExcerpt {
+		page.Newer = ui.ThreadURL(t.ID, "", "focus", path[len(path)-1].ID)
+	}
+	if len(path) == 0 {
+		if page.Welcome, err = h.welcome(c, t, resolved); err != nil {
+			return err
+		}
+	}
+	if page.Shell, err = h.shell(c, views.Title(t), w, t.Seq, append([]*dom.Node{page.Queue}, controls.Regions()...)...); err != nil {
+		return err
+	}
+	return render(c, status, views.ChatPage(page))
+}
+
+// stretch finds the messages that the address asks for: the end of the thread, the
+// end of the branch through ?leaf=, those around ?focus=, or those up to ?until=.
+func (h *handlers) stretch(c echo.Context, t thread.Thread) ([]thread.Place, watch, error) {
+	focus, until := c.QueryParam("focus"), c.QueryParam("until")
+	w := watch{page: pageThread, workspace: t.Workspace, thread: t.ID, leaf: c.QueryParam("leaf")}
+	end, err := h.Store.Newest(ctx(c), t.ID, cmp.Or(focus, until, w.leaf), t.Seq)
+	if err != nil {
+		return nil, w, err
+	}
+	if (focus != "" || until != "") && end != t.Leaf {
+		w.leaf = end
+	}
+	path, err := h.Store.Path(ctx(c), t.ID, cmp.Or(until, end), t.Seq, live.Window)
+	focused := func(p thread.Place) bool { return p.ID == focus }
+	if err == nil && focus != "" && !slices.ContainsFunc(path, focused) {
+		if path, err = h.Store.Path(ctx(c), t.ID, end, t.Seq, math.MaxInt32); err == nil {
+			last := min(slices.IndexFunc(path, focused)+live.Window/2, len(path))
+			path = path[max(0, last-live.Window):last]
+		}
+	}
+	if len(path) > 0 && path[len(path)-1].ID != end {
+		w.page = pageExcerpt
+	}
+	return path, w, err
+}
+
+// draw renders a path's messages as they stood at a seq.
+func (h *handlers) draw(c echo.Context, threadID string, path []thread.Place, at int64) ([]*dom.Node, error) {
+	messages, err := h.Store.Messages(ctx(c), threadID, path, at)
+	drawn := make([]*dom.Node, len(messages))
+	for i, m := range messages {
+		r := transcript.Renderer{Thread: threadID, StepsOpen: m.ID == c.QueryParam("steps"), Found: m.ID == c.QueryParam("focus")}
+		drawn[i] = r.Render(m, path[i].Versions)
+	}
+	return drawn, err
+}
+
+func (h *handlers) welcome(c echo.Context, t thread.Thread, resolved catalog.Resolved) (*views.Welcome, error) {
+	workspace, err := h.Catalog.Workspace(ctx(c), t.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	menu, err := h.Catalog.Menu(ctx(c), false)
+	w := &views.Welcome{
+		Workspace: workspace.Workspace, Unconfigured: resolved.Unconfigured, Problem: resolved.Problem,
+		Presets: menu.Presets, Agents: agents(menu),
+	}
+	for _, spec := range resolved.Tools {
+		w.Tools = append(w.Tools, spec.Name)
+	}
+	return w, err
+}
+
+func agents(menu catalog.Menu) []views.Agent {
+	var list []views.Agent
+	for _, a := range menu.Agents {
+		list = append(list, views.Agent{Name: a.Name, Title: a.Title, Description: a.Description})
+	}
+	return list
+}
+
+// olderMessages puts the messages above ?message= in front of it.
+func (h *handlers) olderMessages(c echo.Context) error {
+	id := c.Param("id")
+	first, err := h.Store.Place(ctx(c), id, c.QueryParam("message"))
+	if err != nil {
+		return err
+	}
+	path, err := h.Store.Path(ctx(c), id, first.Parent, store.Now, live.Window)
+	if err != nil {
+		return err
+	}
+	drawn, err := h.draw(c, id, path, store.Now)
+	if err != nil {
+		return err
+	}
+	if len(path) > 0 {
+		drawn = append(transcript.Older(id, path[0]), drawn...)
+	}
+	return reply(c, http.StatusOK, frame{Patches: []dom.Patch{
+		{Op: dom.Remove, Target: transcript.OlderID},
+		{Op: dom.Before, Target: transcript.MessageID(first.Seq), HTML: dom.HTML(drawn...)},
+	}})
+}

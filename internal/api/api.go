@@ -1,0 +1,162 @@
+// Package api holds the types of the JSON API. Fields are only ever added.
+package api
+
+import (
+	"encoding/json"
+
+	"respool/internal/thread"
+)
+
+// Failure is the body of every error.
+type Failure struct {
+	Error Problem `json:"error"`
+}
+
+// Problem says what went wrong.
+type Problem struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Health answers GET /health.
+type Health struct {
+	Status  string `json:"status"`
+	Version string `json:"version"`
+}
+
+// Debug is the body and the reply of /api/debug.
+type Debug struct {
+	Enabled *bool `json:"enabled"`
+}
+
+// NewThread is the body of POST /api/threads.
+type NewThread struct {
+	Title     string `json:"title,omitempty"`
+	Workspace string `json:"workspace,omitempty"` // a name or an id
+	Preset    string `json:"preset,omitempty"`
+	Model     string `json:"model,omitempty"` // "channel/model"
+	Agent     string `json:"agent,omitempty"`
+}
+
+// ThreadChange is the body of PATCH /api/threads/{id}. What is left out stays as it is.
+type ThreadChange struct {
+	Title    *string `json:"title,omitempty"`
+	Pinned   *bool   `json:"pinned,omitempty"`
+	Archived *bool   `json:"archived,omitempty"`
+	Preset   *string `json:"preset,omitempty"`
+	Model    *string `json:"model,omitempty"`
+	Agent    *string `json:"agent,omitempty"`
+}
+
+// Created names what a request made.
+type Created struct {
+	ID string `json:"id"`
+}
+
+// ThreadList answers GET /api/threads.
+type ThreadList struct {
+	Threads []ThreadSummary `json:"threads"`
+	Next    string          `json:"next,omitempty"` // pass it as ?cursor= for the next page
+}
+
+// ThreadSummary is a thread without its messages.
+type ThreadSummary struct {
+	ID        string       `json:"id"`
+	Title     string       `json:"title"`
+	Status    thread.State `json:"status"`
+	Workspace string       `json:"workspace"`
+	Pinned    bool         `json:"pinned"`
+	Archived  bool         `json:"archived"`
+	UpdatedAt int64        `json:"updatedAt"`
+	Usage     *Usage       `json:"usage,omitempty"`
+}
+
+// Thread answers GET /api/threads/{id}.
+type Thread struct {
+	ThreadSummary
+	Seq       int64      `json:"seq"`
+	Messages  []Message  `json:"messages"`
+	Approvals []Approval `json:"approvals"`
+}
+
+// Approval is an open request for a decision.
+type Approval struct {
+	ID     string              `json:"id"`
+	Tool   string              `json:"tool"`
+	Type   thread.ApprovalType `json:"type"`
+	Title  string              `json:"title"`
+	Widget *thread.Widget      `json:"widget,omitempty"`
+	Rule   *thread.Rule        `json:"rule,omitempty"`
+}
+
+// Decision is the body of POST /api/threads/{id}/approvals/{approval}.
+type Decision struct {
+	Allow   *bool               `json:"allow"`
+	Always  bool                `json:"always,omitempty"`
+	Reason  string              `json:"reason,omitempty"`
+	Answers map[string][]string `json:"answers,omitempty"`
+}
+
+// NewMessage is the body of POST /api/threads/{id}/messages.
+type NewMessage struct {
+	ID          string   `json:"id"`
+	Text        string   `json:"text"`
+	Parent      string   `json:"parent,omitempty"`
+	Attachments []string `json:"attachments,omitempty"` // blob ids from POST /api/threads/{id}/files
+}
+
+// Retry is the body of POST /api/threads/{id}/retry.
+type Retry struct {
+	Message string `json:"message"`
+	Model   string `json:"model,omitempty"`
+}
+
+// Message is a person's message, an answer, or a divider.
+type Message struct {
+	ID          string              `json:"id"`
+	Role        thread.Role         `json:"role"`
+	Parent      string              `json:"parent,omitempty"`
+	Text        *string             `json:"text,omitempty"`
+	Attachments []thread.Attachment `json:"attachments,omitempty"`
+	Queued      bool                `json:"queued,omitempty"`
+	Versions    []string            `json:"versions,omitempty"` // its siblings and itself, when it has any
+	*Answer
+}
+
+// Answer is what only an assistant message has.
+type Answer struct {
+	Status  thread.Status `json:"status"`
+	Error   *string       `json:"error"`
+	Parts   []Part        `json:"parts"`
+	Channel string        `json:"channel,omitempty"`
+	Model   string        `json:"model,omitempty"`
+	Usage   *Usage        `json:"usage,omitempty"`
+}
+
+// Part has the type step, answer, widget, notice, summary or steer.
+type Part struct {
+	Type   string         `json:"type"`
+	Step   *Step          `json:"step,omitempty"`
+	Text   string         `json:"text,omitempty"`
+	Widget *thread.Widget `json:"widget,omitempty"`
+}
+
+// Step is a piece of the work behind an answer.
+type Step struct {
+	Title      string            `json:"title"`
+	Thought    string            `json:"thought"`
+	Tool       string            `json:"tool"`
+	Code       string            `json:"code"`
+	Output     string            `json:"output"`
+	Status     thread.StepStatus `json:"status"`
+	DurationMS int64             `json:"durationMs"`
+	Args       json.RawMessage   `json:"args,omitempty"`
+	Widget     *thread.Widget    `json:"widget,omitempty"`
+}
+
+// Usage counts tokens. Cost, in US dollars, is null unless it is known for every model call.
+type Usage struct {
+	Input  int      `json:"input"`
+	Output int      `json:"output"`
+	Cost   *float64 `json:"cost"`
+}

@@ -1,0 +1,152 @@
+// Package live keeps pages up to date. The viewers of a thread share one feed,
+// which folds and renders each change once; a viewer holds only the snapshot that
+// its page shows, and is sent the difference to the latest.
+package live
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"respool/internal/dom"
+	"respool/internal/thread"
+	"respool/internal/wake"
+	"respool/store"
+	"respool/views/transcript"
+)
+
+// Window is how many messages a page opens with.
+const Window = 50
+
+// Feeds hands out the feeds of a server.
+type Feeds struct {
+	store *store.Store
+
+	mu   sync.Mutex
+	open map[branch]*Feed
+}
+
+type branch struct{ thread, under string }
+
+// NewFeeds returns an empty set.
+func NewFeeds(s *store.Store) *Feeds { return &Feeds{store: s, open: map[branch]*Feed{}} }
+
+// Feed follows the newest message of a thread, or the newest below one message.
+type Feed struct {
+	branch
+	store   *store.Store
+	stale   *wake.Signal
+	viewers int // guarded by Feeds.mu
+
+	mu       sync.Mutex
+	latest   *Snapshot
+	dirty    bool
+	message  *thread.Message // the one being written, folded as far as latest
+	renderer *transcript.Renderer
+}
+
+// Snapshot is a branch at one seq. It never changes.
+type Snapshot struct {
+	Thread thread.Thread // its ID is empty when the thread does not exist
+	Path   []thread.Place
+	Queue  *dom.Node
+
+	drawn map[string]*dom.Node // by message id; any other is drawn from the store when needed
+}
+
+// Open returns the shared feed of a branch, and the function that releases it.
+// The thread need not exist yet.
+func (fs *Feeds) Open(threadID, under string) (*Feed, func()) {
+	key := branch{threadID, under}
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	f := fs.open[key]
+	if f == nil {
+		// Deleting a workspace wakes only the settings.
+		f = &Feed{branch: key, store: fs.store, stale: fs.store.Wakes.Watch(threadID, store.TopicSettings), dirty: true}
+		fs.open[key] = f
+	}
+	f.viewers++
+	return f, func() {
+		fs.mu.Lock()
+		defer fs.mu.Unlock()
+		if f.viewers--; f.viewers == 0 {
+			f.stale.Close()
+			delete(fs.open, key)
+		}
+	}
+}
+
+// Latest returns the branch as it is on disk. Of the viewers that one change wakes, only the first does any work.
+func (f *Feed) Latest(ctx context.Context) (*Snapshot, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.dirty = f.stale.Fired() || f.dirty; !f.dirty {
+		return f.latest, nil
+	}
+	next, err := f.refresh(ctx)
+	if err != nil {
+		f.message = nil
+		return nil, err
+	}
+	f.latest, f.dirty = next, false
+	return next, nil
+}
+
+func (f *Feed) refresh(ctx context.Context) (*Snapshot, error) {
+	t, err := f.store.Thread(ctx, f.thread)
+	if errors.Is(err, store.ErrNotFound) {
+		return &Snapshot{Queue: transcript.Queue(f.thread, nil)}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	queue, err := f.store.Queue(ctx, f.thread)
+	if err != nil {
+		return nil, err
+	}
+	next := &Snapshot{Thread: t, Queue: transcript.Queue(f.thread, queue), drawn: map[string]*dom.Node{}}
+
+	if f.latest != nil && f.latest.Thread.Leaf == t.Leaf {
+		// Nothing has entered the tree, so at most its newest message has changed.
+		next.Path = slices.Clone(f.latest.Path)
+		if n := len(next.Path); n > 0 && next.Path[n-1].ID == t.Leaf {
+			next.Path[n-1].LastSeq = t.Seq
+		}
+	} else if next.Path, err = f.path(ctx, t.Seq); err != nil {
+		return nil, err
+	}
+
+	for _, place := range next.Path {
+		writing := place.ID == t.Leaf && t.State != thread.Idle
+		if writing && (f.message == nil || f.message.ID != place.ID) {
+			f.message, f.renderer = &thread.Message{ID: place.ID}, &transcript.Renderer{Thread: f.thread}
+		}
+		if f.message == nil || f.message.ID != place.ID {
+			continue
+		}
+		if err := f.store.Advance(ctx, f.thread, f.message, t.Seq); err != nil {
+			return nil, err
+		}
+		next.drawn[place.ID] = f.renderer.Render(f.message, place.Versions)
+		if !writing {
+			f.message, f.renderer = nil, nil
+		}
+	}
+	return next, nil
+}
+
+func (f *Feed) path(ctx context.Context, at int64) ([]thread.Place, error) {
+	leaf, err := f.store.Newest(ctx, f.thread, f.under, at)
+	if err != nil {
+		return nil, err
+	}
+	return f.store.Path(ctx, f.thread, leaf, at, Window)
+}
+
+// At returns the messages that a page shows if it was last brought up to date at seq.
+func (f *Feed) At(ctx context.Context, seq int64) (*Snapshot, error) {
+	path, err := f.path(ctx, seq)
+	return &Snapshot{Thread: thread.Thread{Seq: seq}, Path: path}, err
+}

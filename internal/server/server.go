@@ -1,0 +1,146 @@
+// Package server wires Respool's parts together and runs them.
+package server
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"time"
+
+	"respool/handlers"
+	"respool/internal/account"
+	"respool/internal/catalog"
+	"respool/internal/cli"
+	"respool/internal/datadir"
+	"respool/internal/listen"
+	"respool/internal/run"
+	"respool/static"
+	"respool/store"
+)
+
+// shutdownGrace is how long requests under way have to finish.
+const shutdownGrace = 3 * time.Second
+
+// Process is what the server takes from the process around it.
+type Process struct {
+	Version        string
+	Environ        []string
+	Stdout, Stderr io.Writer
+}
+
+// Serve runs the server until ctx ends, and then shuts it down in order.
+func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
+	if opts.Config.Database != "" {
+		return errors.New("this version keeps its data in SQLite only; leave database empty in the config file")
+	}
+	level := new(slog.LevelVar)
+	log := slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: level}))
+
+	dir, err := datadir.Open(opts.DataDir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, dir.Close()) }()
+	secretKey, err := dir.Secret("secret.key")
+	if err != nil {
+		return err
+	}
+	if opts.Token == "" {
+		if opts.Token, err = dir.Secret("token"); err != nil {
+			return err
+		}
+	}
+	db, err := store.Open(ctx, dir.Path("respool.db"))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+
+	cat, err := catalog.New(ctx, catalog.Options{
+		Config: opts.Config, Store: db, SecretKey: secretKey, DataDir: dir.Path(""), Environ: p.Environ,
+		Secrets: []string{opts.Token}, Logger: log,
+	})
+	if err != nil {
+		return err
+	}
+	defer cat.Close()
+	listener, err := listen.Listen(opts.Host, opts.Port)
+	if err != nil {
+		return err
+	}
+	runs := run.NewManager(db, cat, log)
+	defer runs.Close()
+	if err := runs.Recover(ctx); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+
+	addr, codes, closing := listener.Addr().(*net.TCPAddr), account.NewCodes(), make(chan struct{})
+	server := &http.Server{
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelDebug),
+		Handler: handlers.New(handlers.Options{
+			Store: db, Runs: runs, Catalog: cat, Codes: codes, Token: opts.Token,
+			Addr: addr, PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", secretKey),
+			Version: p.Version, Build: build(p.Version), Log: log, Level: level, Closing: closing,
+		}),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	announce(dir, addr, codes.Link(), opts, p.Stdout, log)
+
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	runs.Close()
+	close(closing)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		err = errors.Join(err, server.Close())
+	}
+	return err
+}
+
+func announce(dir *datadir.Dir, addr *net.TCPAddr, code string, opts cli.ServeOptions, out io.Writer, log *slog.Logger) {
+	host := addr.IP.String()
+	if addr.IP.IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	base := "http://" + net.JoinHostPort(host, strconv.Itoa(addr.Port))
+	if err := dir.Announce(base); err != nil {
+		log.Warn("cannot record the server's address", "error", err)
+	}
+	link := base + "/login?token=" + code
+	_, _ = fmt.Fprintf(out, "Respool is ready. Sign in at %s\n", link) // with no terminal there is nobody to tell
+	if !opts.NoBrowser {
+		if err := listen.OpenBrowser(link); err != nil {
+			log.Debug("cannot open a browser", "error", err)
+		}
+	}
+}
+
+// build identifies the binary well enough to tell an open page that it was drawn by another.
+func build(version string) string {
+	var size int64
+	if path, err := os.Executable(); err == nil {
+		if info, err := os.Stat(path); err == nil {
+			size = info.Size()
+		}
+	}
+	return digest(version+static.Version(), strconv.FormatInt(size, 10))
+}
+
+func digest(purpose, value string) string {
+	sum := sha256.Sum256([]byte(purpose + "\x00" + value))
+	return hex.EncodeToString(sum[:3])
+}

@@ -1,0 +1,23 @@
+// Respool is a self-hosted workspace for talking to AI models and coding agents from any browser.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"respool/internal/cli"
+	"respool/internal/server"
+)
+
+const version = "0.1.0"
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	serve := func(ctx context.Context, opts cli.ServeOptions) error {
+		return server.Serve(ctx, opts, server.Process{Version: version, Environ: os.Environ(), Stdout: os.Stdout, Stderr: os.Stderr})
+	}
+	os.Exit(cli.Main(ctx, os.Args[1:], os.Stdout, os.Stderr, os.Getenv, version, serve))
+}

@@ -1,0 +1,12 @@
+// Every signed-in page.
+import './forms.js';
+import './stream.js';
+
+// The thread list is grouped by the reader's days, which may not be the server's.
+// biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS
+document.cookie = `utc_offset=${-new Date().getTimezoneOffset()}; path=/; max-age=31536000; samesite=lax`;
+
+document.addEventListener('patched', () => {
+  const title = `${document.querySelector('h1')?.textContent} · Respool`;
+  if (document.title !== title) document.title = title;
+});

@@ -1,0 +1,4 @@
+// The page of a thread.
+import './app.js';
+import './composer.js';
+import './transcript.js';

@@ -1,0 +1,182 @@
+// The message box: keys, the draft, and sending without leaving the page.
+import { request } from './bridge.js';
+import { byId, on, randomId, toast } from './page.js';
+import { follow } from './scroll.js';
+
+/**
+ * The server makes a message's id from its nonce and content, so sending a draft again sends it once.
+ * @typedef {{blob: string, name: string}} Upload
+ * @typedef {{nonce: string, text: string, files: Upload[]}} Draft
+ */
+
+const form = /** @type {HTMLFormElement} */ (byId('composer'));
+const box = /** @type {HTMLTextAreaElement} */ (form.querySelector('textarea'));
+const problem = byId('composer-error');
+const attachments = () => import('./attachments.js');
+
+/** @returns {Draft} */
+const blank = () => ({ nonce: randomId(), text: '', files: [] });
+let draft = blank();
+let key = `draft:${form.dataset.draft}`;
+/** @type {Map<Draft, Element>} sent, and not yet in the transcript */
+const outbox = new Map();
+/** @type {Set<Draft>} sent, and not yet acknowledged */
+const unsure = new Set();
+let sending = Promise.resolve();
+
+/** What attachments.js works on. */
+export const composer = { files: () => draft.files, uploading: 0, save, problem };
+
+/** @param {Draft} d */
+const arrived = (d) => document.querySelector(`#log [data-message^="${d.nonce}"]`);
+
+function save() {
+  draft.text = box.value;
+  store([...unsure, draft].filter((d) => d.text || d.files.length));
+}
+
+/** @param {Draft[]} drafts */
+function store(drafts) {
+  try {
+    if (drafts.length) localStorage.setItem(key, JSON.stringify(drafts));
+    else localStorage.removeItem(key);
+  } catch {
+    // Without storage the draft lasts as long as the page.
+  }
+}
+
+/** @param {Draft} earlier goes back into the box, ahead of what is there */
+function restore(earlier) {
+  const text = [earlier.text, box.value].filter(Boolean).join('\n\n');
+  draft = { nonce: earlier.nonce, text, files: [...earlier.files, ...draft.files] };
+  box.value = text;
+  if (draft.files.length) attachments().then((module) => module.show());
+  grow();
+}
+
+function grow() {
+  if (CSS.supports('field-sizing', 'content')) return;
+  box.style.height = '';
+  box.style.height = `${box.scrollHeight}px`;
+}
+
+try {
+  /** @type {Draft[]} */
+  const saved = JSON.parse(localStorage.getItem(key) ?? '[]');
+  // Some browsers have put the text back themselves.
+  if (saved.at(-1)?.text === box.value) box.value = '';
+  for (const d of saved.reverse()) if (!arrived(d)) restore(d);
+  save();
+} catch {
+  // As in store.
+}
+
+box.addEventListener('input', () => {
+  grow();
+  save();
+});
+
+box.addEventListener('keydown', (e) => {
+  // Safari ends a composition before its Enter arrives, which then only has the key code 229.
+  if (e.key !== 'Enter' || e.shiftKey || e.isComposing || e.keyCode === 229) return;
+  e.preventDefault();
+  form.requestSubmit();
+});
+
+form.addEventListener('submit', (event) => {
+  event.preventDefault();
+  if (composer.uploading) return toast('Wait for the upload to finish.');
+  if (!box.value.trim() && !draft.files.length) return;
+  const sent = { ...draft, text: box.value };
+  const bubble = /** @type {Element} */ (
+    /** @type {HTMLTemplateElement} */ (byId('sending')).content.firstElementChild?.cloneNode(true)
+  );
+  bubble.querySelector('.bubble')?.append(sent.text || sent.files.map((f) => f.name).join(', '));
+  byId('outbox').append(bubble);
+  outbox.set(sent, bubble);
+  unsure.add(sent);
+  draft = blank();
+  box.value = problem.textContent = '';
+  byId('files').replaceChildren();
+  grow();
+  save();
+  follow();
+  sending = sending.then(() => send(sent));
+});
+
+/** @param {Draft} sent */
+async function send(sent) {
+  const fields = new FormData(form);
+  fields.set('nonce', sent.nonce);
+  fields.set('text', sent.text);
+  fields.delete('files');
+  for (const file of sent.files) fields.append('attachment', file.blob);
+  const { error } = await request(form.getAttribute('action') ?? '', {
+    fields,
+    signal: AbortSignal.timeout(30_000),
+    onFrame(frame) {
+      if (frame.error) return;
+      unsure.delete(sent);
+      // A new thread has its own address now, and so its own draft.
+      store([]);
+      key = `draft:${form.dataset.thread}`;
+      save();
+    },
+  });
+  unsure.delete(sent);
+  if (error && !arrived(sent)) {
+    settle(sent);
+    restore(sent);
+    problem.textContent = `Not sent. ${error}`;
+  }
+  save();
+  // The message may never show here: another device can cancel it or move the thread on.
+  setTimeout(() => settle(sent), 10_000);
+}
+
+/** @param {Draft} sent */
+function settle(sent) {
+  outbox.get(sent)?.remove();
+  outbox.delete(sent);
+}
+
+document.addEventListener('patched', () => {
+  for (const sent of outbox.keys()) if (arrived(sent)) settle(sent);
+});
+
+on('click', '[data-prompt]', (button, event) => {
+  event.preventDefault();
+  box.value = button.dataset.prompt ?? '';
+  box.dispatchEvent(new Event('input'));
+  box.focus();
+});
+
+let escapedAt = -Infinity;
+addEventListener('keydown', (e) => {
+  if (e.key !== 'Escape' || e.repeat || e.isComposing) return;
+  // An Escape that closes something is not the first of two.
+  const closes = document.querySelector('dialog[open], :popover-open');
+  if (e.timeStamp - escapedAt < 500) document.getElementById('stop-button')?.click();
+  escapedAt = closes ? -Infinity : e.timeStamp;
+});
+
+/** @param {FileList | null | undefined} list */
+function attach(list) {
+  const files = [...(list ?? [])];
+  if (files.length) attachments().then((module) => module.upload(files));
+  return files.length > 0;
+}
+
+on('change', '#composer input[type=file]', (el) => {
+  const input = /** @type {HTMLInputElement} */ (el);
+  attach(input.files);
+  input.value = '';
+});
+// Spreadsheets put a picture of the cells beside their text; the text is what is meant.
+box.addEventListener('paste', (e) => {
+  if (!e.clipboardData?.types.includes('text/rtf') && attach(e.clipboardData?.files)) e.preventDefault();
+});
+addEventListener('dragover', (e) => e.dataTransfer?.types.includes('Files') && e.preventDefault());
+addEventListener('drop', (e) => attach(e.dataTransfer?.files) && e.preventDefault());
+
+if (matchMedia('(pointer: fine)').matches && document.activeElement === document.body) box.focus();

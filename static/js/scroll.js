@@ -1,0 +1,81 @@
+// Follows the answer until the reader moves up, and again once they are back at the bottom.
+import { byId, on } from './page.js';
+
+const scroller = byId('scroll');
+const latest = byId('latest');
+let following = true;
+let lastTop = 0;
+
+const gap = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight;
+
+/** @param {boolean} follow */
+function setFollowing(follow) {
+  following = follow;
+  latest.hidden = follow;
+}
+
+/** Goes to the end and stays there. */
+export function follow() {
+  setFollowing(true);
+  scroller.scrollTop = scroller.scrollHeight;
+  lastTop = scroller.scrollTop;
+}
+
+const leave = () => scroller.scrollTop > 0 && setFollowing(false);
+
+// Until now the styles have kept the end in view, by laying the scroller out from the bottom.
+const fromEnd = -scroller.scrollTop;
+scroller.classList.add('steered');
+const found = document.querySelector('.found');
+if (found) found.scrollIntoView({ block: 'center' });
+else scroller.scrollTop = scroller.scrollHeight - scroller.clientHeight - fromEnd;
+setFollowing(gap() < 8);
+lastTop = scroller.scrollTop;
+
+const resized = new ResizeObserver(() => following && follow());
+resized.observe(scroller);
+resized.observe(byId('column'));
+
+// Intent is read from the input as well, because a fast answer can outrun a small scroll.
+const inPanel = (/** @type {Event} */ e) => /** @type {Element} */ (e.target).closest('.panel') && innerWidth >= 1100;
+scroller.addEventListener('wheel', (e) => e.deltaY < 0 && !inPanel(e) && leave(), { passive: true });
+let touchY = 0;
+scroller.addEventListener('touchstart', (e) => (touchY = e.touches[0].clientY), { passive: true });
+scroller.addEventListener('touchmove', (e) => e.touches[0].clientY > touchY + 4 && leave(), { passive: true });
+addEventListener('keydown', (e) => {
+  const typing = /** @type {Element} */ (e.target).matches('input, textarea, select');
+  if (!typing && ['ArrowUp', 'PageUp', 'Home'].includes(e.key)) leave();
+});
+scroller.addEventListener('scroll', () => {
+  const top = scroller.scrollTop;
+  if (top < lastTop && gap() > 8) setFollowing(false);
+  else if (top > lastTop && !following && gap() < 32) setFollowing(true);
+  lastTop = top;
+});
+// Opening a section must not push it out of view.
+on('click', '#log summary', (summary) => {
+  const opens = !summary.parentElement?.hasAttribute('open');
+  if (opens && innerWidth < 1100 && !summary.closest('[aria-busy]')) leave();
+});
+latest.addEventListener('click', follow);
+
+// Older messages arrive above the reader, who must not move.
+/** @type {[Element, number] | undefined} */
+let anchor;
+document.addEventListener('patching', () => {
+  const first = following ? null : document.getElementById('older')?.nextElementSibling;
+  anchor = first ? [first, first.getBoundingClientRect().top] : undefined;
+});
+document.addEventListener('patched', () => {
+  const moved = anchor?.[0].isConnected ? anchor[0].getBoundingClientRect().top - anchor[1] : 0;
+  if (!moved) return;
+  scroller.scrollTop += moved;
+  lastTop = scroller.scrollTop;
+});
+
+// On iOS the keyboard covers the page instead of resizing it.
+visualViewport?.addEventListener('resize', () => {
+  const covered = visualViewport?.scale === 1 && visualViewport.height < innerHeight - 1;
+  document.body.style.height = covered ? `${visualViewport?.height}px` : '';
+  if (covered) scrollTo(0, 0);
+});

@@ -1,0 +1,89 @@
+// What a reader does with messages, and what they are told about them.
+import { byId, on, toast } from './page.js';
+import { serverNow } from './stream.js';
+
+/**
+ * @param {HTMLElement} button
+ * @param {Promise<string>} pending the text
+ */
+async function copy(button, pending) {
+  try {
+    if (navigator.clipboard) {
+      // Safari only allows a write that begins during the click, so it is given the promise.
+      const blob = pending.then((text) => new Blob([text], { type: 'text/plain' }));
+      await navigator.clipboard.write([new ClipboardItem({ 'text/plain': blob })]);
+    } else {
+      // Plain HTTP has no clipboard API.
+      const area = Object.assign(document.createElement('textarea'), { value: await pending, className: 'unseen' });
+      button.after(area);
+      area.select();
+      const copied = document.execCommand('copy');
+      area.remove();
+      button.focus();
+      if (!copied) throw Error();
+    }
+    button.classList.add('copied');
+    byId('announce').textContent = 'Copied';
+    setTimeout(() => button.classList.remove('copied'), 1500);
+  } catch {
+    toast('That could not be copied.');
+  }
+}
+
+on('click', 'button.copy', (button) => {
+  copy(button, Promise.resolve(button.closest('.code')?.querySelector('pre')?.textContent ?? ''));
+});
+
+on('click', 'a.copy', (link, event) => {
+  if (event.metaKey || event.ctrlKey) return;
+  event.preventDefault();
+  const reply = fetch(/** @type {HTMLAnchorElement} */ (link).href);
+  copy(
+    link,
+    reply.then((r) => (r.ok ? r.text() : Promise.reject())),
+  );
+});
+
+// The address names the message whose steps are open.
+on('toggle', '.work', () => {
+  const url = new URL(location.href);
+  const open = /** @type {HTMLElement | null} */ (document.querySelector('.message:has(> .work[open])'));
+  if (open) url.searchParams.set('steps', open.dataset.message ?? '');
+  else url.searchParams.delete('steps');
+  history.replaceState(null, '', url);
+});
+
+on('click', '.panel .close', (button) => {
+  const work = /** @type {HTMLDetailsElement} */ (button.closest('.work'));
+  work.open = false;
+  work.querySelector('summary')?.focus();
+});
+
+const countdowns = document.getElementsByClassName('countdown');
+let ticker = 0;
+
+function tick() {
+  clearTimeout(ticker);
+  for (const el of countdowns) {
+    const left = Date.parse(/** @type {HTMLTimeElement} */ (el).dateTime) - serverNow();
+    el.textContent = `${Math.max(0, Math.ceil(left / 1000))} s`;
+    ticker = setTimeout(tick, 250);
+  }
+}
+
+const messages = byId('messages');
+/** @type {Element | null} */
+let writing = null;
+
+function patched() {
+  // The log itself is silent, so that a screen reader hears an answer once, when it is finished.
+  if (writing && !writing.hasAttribute('aria-busy')) {
+    const said = writing.querySelectorAll(':scope > :is(.prose, .failure, .approval)');
+    byId('announce').textContent = Array.from(said, (el) => el.textContent).join(' ');
+  }
+  writing = messages.lastElementChild?.hasAttribute('aria-busy') ? messages.lastElementChild : null;
+  tick();
+}
+
+document.addEventListener('patched', patched);
+patched();

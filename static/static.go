@@ -1,0 +1,124 @@
+// Package static embeds the scripts, styles and images, and serves them under a
+// path that holds their hash, so that browsers keep them for good.
+package static
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"embed"
+	"encoding/hex"
+	"io/fs"
+	"net/http"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:embed css img js vendor/*.js
+var files embed.FS
+
+// appStyles are the sheets that every page needs, in order. They are served as one, "css/app.css".
+var appStyles = []string{"base", "controls", "shell", "composer", "message", "steps", "prose", "code", "widgets"}
+
+var contentTypes = map[string]string{
+	".css": "text/css; charset=utf-8",
+	".js":  "text/javascript; charset=utf-8",
+	".svg": "image/svg+xml",
+	".png": "image/png",
+}
+
+// asset is one file. It is compressed once, when it is first asked for.
+type asset struct {
+	plain   []byte
+	gzipped func() []byte
+}
+
+var load = sync.OnceValues(func() (map[string]asset, string) {
+	assets, hash := map[string]asset{}, sha256.New()
+	add := func(name string, data []byte) {
+		if path.Ext(name) == ".css" {
+			data = cssPadding.ReplaceAll(data, nil)
+		}
+		assets[name] = asset{data, sync.OnceValue(func() []byte { return compress(data) })}
+		hash.Write([]byte(name))
+		hash.Write(data)
+	}
+	_ = fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, _ error) error {
+		if data, err := files.ReadFile(name); err == nil { // folders fail
+			add(name, data)
+		}
+		return nil
+	})
+	var bundle []byte
+	for _, name := range appStyles {
+		bundle = append(bundle, assets["css/"+name+".css"].plain...)
+	}
+	add("css/app.css", bundle)
+	return assets, hex.EncodeToString(hash.Sum(nil)[:4])
+})
+
+// cssPadding matches comments and indentation.
+var cssPadding = regexp.MustCompile(`(?ms)/\*.*?\*/|^[ \t]+`)
+
+func compress(data []byte) []byte {
+	var out bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&out, gzip.BestCompression)
+	_, _ = w.Write(data) // a buffer cannot fail
+	_ = w.Close()
+	return out.Bytes()
+}
+
+// Version changes whenever any asset does.
+func Version() string {
+	_, version := load()
+	return version
+}
+
+// URL is the address of an asset, such as "js/app.js". All share one hashed
+// folder, so that modules can import each other by relative path.
+func URL(name string) string { return "/static/" + Version() + "/" + name }
+
+// ServeHTTP answers a request for an address made by URL.
+func ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	version, name, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/static/"), "/")
+	cache := "public, max-age=31536000, immutable"
+	if version != Version() {
+		cache = "no-store" // a page from before an upgrade, about to reload
+	}
+	w.Header().Set("Cache-Control", cache)
+	Serve(w, r, name)
+}
+
+// Serve writes the named asset, whatever the request's path.
+func Serve(w http.ResponseWriter, r *http.Request, name string) {
+	assets, _ := load()
+	a, ok := assets[name]
+	if !ok {
+		w.Header().Set("Cache-Control", "no-store")
+		http.NotFound(w, r)
+		return
+	}
+	body := a.plain
+	w.Header().Set("Content-Type", contentTypes[path.Ext(name)])
+	w.Header().Set("Vary", "Accept-Encoding")
+	if AcceptsGzip(r) && path.Ext(name) != ".png" {
+		body = a.gzipped()
+		w.Header().Set("Content-Encoding", "gzip")
+	}
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	_, _ = w.Write(body) // the browser has gone
+}
+
+// AcceptsGzip reports whether the reply to r may be compressed.
+func AcceptsGzip(r *http.Request) bool {
+	for coding := range strings.SplitSeq(r.Header.Get("Accept-Encoding"), ",") {
+		name, weight, _ := strings.Cut(strings.ReplaceAll(coding, " ", ""), ";q=")
+		if name == "gzip" {
+			return weight == "" || strings.Trim(weight, "0.") != ""
+		}
+	}
+	return false
+}

@@ -1,0 +1,135 @@
+// Package transcript draws messages as trees of nodes. A message's tree follows
+// from its events and its place alone, so that any two moments can be diffed and
+// a page that was patched equals one that was loaded.
+package transcript
+
+import (
+	"strconv"
+
+	"respool/internal/dom"
+	"respool/internal/markdown"
+	"respool/internal/thread"
+	"respool/views/ui"
+)
+
+// Renderer draws successive states of one message, and redraws only the blocks
+// that changed. It is not safe for concurrent use.
+type Renderer struct {
+	Thread string
+	// StepsOpen and Found are the reader's own state, for a page's first render only.
+	StepsOpen bool
+	Found     bool
+
+	drawn map[int64]drawn // by the seq of a block
+	steps map[int64]drawn // by the seq of a step
+	prose map[string]*markdown.Renderer
+}
+
+type drawn struct {
+	lastSeq int64
+	node    *dom.Node
+}
+
+// MessageID is the element id of the message that entered the tree at seq.
+func MessageID(seq int64) string { return elementID("m", seq) }
+
+func elementID(prefix string, seq int64) string { return prefix + strconv.FormatInt(seq, 10) }
+
+// view is a message with what its templates need to make addresses.
+type view struct {
+	*thread.Message
+	thread   string
+	id       string
+	versions []string
+}
+
+func (v view) url(action string, pairs ...string) string {
+	return ui.ThreadURL(v.thread, action, append([]string{"message", v.ID}, pairs...)...)
+}
+
+// Render draws the message. versions are those of its thread.Place.
+func (r *Renderer) Render(m *thread.Message, versions []string) *dom.Node {
+	v := view{m, r.Thread, MessageID(m.Seq), versions}
+	class := "message " + string(m.Role)
+	if r.Found {
+		class += " found"
+	}
+	attrs := []dom.Attr{{Name: "class", Value: class}, {Name: "data-message", Value: m.ID}}
+	switch m.Role {
+	case thread.RoleUser:
+		return dom.Box("article", v.id, attrs, ui.Leaf(v.id+"t", userText(v)), ui.Leaf(v.id+"f", userFooter(v)))
+	case thread.RoleAssistant:
+		if m.Status == thread.Streaming {
+			attrs = append(attrs, dom.Attr{Name: "aria-busy", Value: "true"})
+		}
+		return dom.Box("article", v.id, attrs, r.assistant(v)...)
+	default:
+		return dom.Box("article", v.id, attrs, ui.Leaf(v.id+"t", dividerText(v)))
+	}
+}
+
+func (r *Renderer) assistant(v view) []*dom.Node {
+	var steps []*thread.Step
+	var answer []*dom.Node
+	for _, p := range v.Parts() {
+		if p.Step != nil {
+			steps = append(steps, p.Step)
+			continue
+		}
+		answer = append(answer, remember(&r.drawn, p.Block.Seq, p.Block.LastSeq, func() *dom.Node { return r.block(v, p.Block) }))
+	}
+
+	var kids []*dom.Node
+	if len(steps) > 0 || retried(v.Message) {
+		kids = append(kids, r.work(v, steps))
+	}
+	kids = append(kids, answer...)
+	for _, a := range v.OpenApprovals() {
+		kids = append(kids, ui.Leaf("a"+a.ID, approvalCard(v, a)))
+	}
+	switch v.Status {
+	case thread.Streaming:
+		return append(kids, now(v, steps))
+	case thread.Waiting:
+		return kids
+	case thread.Failed, thread.Interrupted:
+		kids = append(kids, ui.Leaf(v.id+"e", failure(v)))
+	}
+	return append(kids, ui.Leaf(v.id+"f", assistantFooter(v)))
+}
+
+func (r *Renderer) block(v view, b *thread.Block) *dom.Node {
+	id := elementID("b", b.Seq)
+	if b.Type == thread.BlockText {
+		return r.markdown(id, "prose", b)
+	}
+	return ui.Leaf(id, aside(v, id, b))
+}
+
+// markdown draws a block's text. Its parser is kept only while more may follow.
+func (r *Renderer) markdown(id, class string, b *thread.Block) *dom.Node {
+	parser := r.prose[id]
+	if parser == nil {
+		parser = markdown.NewRenderer(id)
+	}
+	if !b.Open {
+		delete(r.prose, id)
+	} else if r.prose == nil {
+		r.prose = map[string]*markdown.Renderer{id: parser}
+	} else {
+		r.prose[id] = parser
+	}
+	return dom.Box("div", id, dom.Class(class), parser.Render(b.Text, b.Open)...)
+}
+
+func remember(cache *map[int64]drawn, seq, lastSeq int64, draw func() *dom.Node) *dom.Node {
+	if d, ok := (*cache)[seq]; ok && d.lastSeq == lastSeq {
+		return d.node
+	}
+	if *cache == nil {
+		*cache = map[int64]drawn{}
+	}
+	node := draw()
+	(*cache)[seq] = drawn{lastSeq, node}
+	return node
+}

@@ -1,0 +1,179 @@
+package transcript
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"respool/internal/dom"
+	"respool/internal/thread"
+	"respool/views/ui"
+)
+
+const (
+	// inlineThought is the size up to which a thought comes with the page. Other
+	// bodies load when they are opened, unless their step is running.
+	inlineThought = 4 << 10
+	// liveOutput is how much of a running tool's output is shown, from its end.
+	liveOutput = 2 << 10
+	peekLength = 400
+)
+
+func retried(m *thread.Message) bool {
+	return slices.ContainsFunc(m.Calls, func(c *thread.ModelCall) bool { return c.Fail != nil })
+}
+
+func (r *Renderer) work(v view, steps []*thread.Step) *dom.Node {
+	rows := make([]*dom.Node, len(steps))
+	for i, s := range steps {
+		rows[i] = remember(&r.steps, s.Seq(), s.LastSeq(), func() *dom.Node { return r.step(v, s, i == 0) })
+	}
+	attrs := []dom.Attr{{Name: "class", Value: "work"}, {Name: "name", Value: "work"}}
+	if r.StepsOpen {
+		attrs = append(attrs, dom.Attr{Name: "open"})
+	}
+	return dom.Box("details", v.id+"w", attrs,
+		ui.Leaf(v.id+"s", workSummary(v, steps)),
+		dom.Box("div", v.id+"p", dom.Class("panel"),
+			ui.Leaf(v.id+"h", panelHeader(v)),
+			dom.Box("div", v.id+"l", nil, rows...),
+			dom.Box("div", v.id+"i", dom.Class("internal"),
+				ui.Leaf(v.id+"k", internalSwitch(v)),
+				ui.Leaf(v.id+"r", lazy(v.id+"r", "trace", v.url("/trace", "v", traceVersion(v.Message)))))))
+}
+
+// traceVersion changes whenever the trace does, which makes an open one load again.
+func traceVersion(m *thread.Message) string {
+	n := len(m.Calls) + m.Usage.Priced + m.Usage.Unpriced
+	if call := m.LastCall(); call != nil && call.Fail != nil {
+		n++
+	}
+	return strconv.Itoa(n) + string(m.Status[:1])
+}
+
+func (r *Renderer) step(v view, s *thread.Step, first bool) *dom.Node {
+	id := elementID("s", s.Seq())
+	attrs := dom.Class("step")
+	if first && s.Thought != nil {
+		attrs = append(attrs, dom.Attr{Name: "open"})
+	}
+	var body *dom.Node
+	if s.Status == thread.StepRunning || s.Action == nil && len(s.Thought.Text) <= inlineThought {
+		body = r.body(v, s)
+	} else {
+		url := v.url("/step", "step", strconv.FormatInt(s.Seq(), 10), "v", strconv.FormatInt(s.LastSeq(), 10))
+		body = ui.Leaf(id+"b", lazy(id+"b", "step-body", url))
+	}
+	return dom.Box("details", id, attrs, ui.Leaf(id+"h", stepSummary(id+"h", s)), body)
+}
+
+func (r *Renderer) body(v view, s *thread.Step) *dom.Node {
+	id := elementID("s", s.Seq())
+	var kids []*dom.Node
+	if s.Thought != nil {
+		kids = append(kids, r.markdown(id+"t", "prose thought", s.Thought))
+	}
+	if s.Action != nil {
+		kids = append(kids, ui.Leaf(id+"a", action(v, id+"a", s.Action)))
+	}
+	return dom.Box("div", id+"b", dom.Class("step-body"), kids...)
+}
+
+// StepBody draws the inside of the message's step with that seq, or returns nil.
+func StepBody(threadID string, m *thread.Message, seq int64) *dom.Node {
+	for _, s := range m.Steps() {
+		if s.Seq() == seq {
+			return (&Renderer{Thread: threadID}).body(view{Message: m, thread: threadID}, s)
+		}
+	}
+	return nil
+}
+
+// Trace draws a message's internal messages: prompts, attempts and raw calls.
+func Trace(m *thread.Message) *dom.Node {
+	id := MessageID(m.Seq) + "r"
+	return ui.Leaf(id, trace(id, m))
+}
+
+// workFacts gives " · 3 steps · 12 s". The time is added at the end, so that the line is not sent with every frame.
+func workFacts(m *thread.Message, steps []*thread.Step) string {
+	if len(steps) == 0 {
+		return ""
+	}
+	facts := " · " + ui.Count(len(steps), "step")
+	var total time.Duration
+	for _, s := range steps {
+		total += s.Duration()
+	}
+	if !m.Status.Active() && total > 0 {
+		facts += " · " + ui.Duration(total)
+	}
+	return facts
+}
+
+// now says what a run is doing. The spinner's element is never replaced while the run lasts.
+func now(v view, steps []*thread.Step) *dom.Node {
+	id := v.id + "n"
+	line := dom.Box("p", id+"l", nil, dom.Leaf(id+"s", `<span id="`+id+`s" class="spinner"></span>`), ui.Leaf(id+"t", activity(id+"t", v, steps)))
+	kids := []*dom.Node{line}
+	if call := v.LastCall(); call != nil && call.Fail != nil {
+		kids = append(kids, ui.Leaf(id+"w", paragraph(id+"w", "why", ui.Sentence(call.Fail.Error))))
+	} else if n := len(steps); n > 0 && steps[n-1].Action == nil && steps[n-1].Thought.Open {
+		kids = append(kids, ui.Leaf(id+"p", peek(id+"p", peekText(steps[n-1].Thought.Text))))
+	}
+	return dom.Box("div", id, dom.Class("now"), kids...)
+}
+
+// peekText is the end of a thought. Its start moves in strides, so that its lines do not reflow with every word.
+func peekText(thought string) string {
+	start := max(0, len(thought)/peekLength-1) * peekLength
+	return strings.ReplaceAll(tail(thought, len(thought)-start), "**", "")
+}
+
+// tail returns the last n bytes of text or fewer, from the start of a character.
+func tail(text string, n int) string {
+	text = text[max(0, len(text)-n):]
+	for text != "" && !utf8.RuneStart(text[0]) {
+		text = text[1:]
+	}
+	return text
+}
+
+func doing(m *thread.Message, steps []*thread.Step) string {
+	for _, s := range slices.Backward(steps) {
+		if s.Status == thread.StepRunning {
+			return s.Title()
+		}
+	}
+	if slices.ContainsFunc(m.Blocks, func(b *thread.Block) bool { return b.Open && b.Type == thread.BlockText }) {
+		return "Writing"
+	}
+	if n := len(steps); n > 0 {
+		return steps[n-1].Title()
+	}
+	return "Waiting for the model"
+}
+
+// mark gives the icon and the words for a step's state.
+func mark(status thread.StepStatus) (icon, words string) {
+	switch status {
+	case thread.StepDone:
+		return "check", "Done"
+	case thread.StepFailed:
+		return "close", "Failed"
+	case thread.StepDenied:
+		return "deny", "Denied"
+	case thread.StepCancelled:
+		return "minus", "Cancelled"
+	case thread.StepUnknown:
+		return "help", "Outcome unknown"
+	case thread.StepWaiting:
+		return "bell", "Needs you"
+	case thread.StepRunning:
+		return "more", "Running"
+	default:
+		return "clock", "Next"
+	}
+}

@@ -1,0 +1,109 @@
+package ui
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"respool/internal/thread"
+)
+
+// Count gives "1 step" or "3 steps".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Duration gives "0.4 s", "12 s" or "3 min 5 s".
+func Duration(d time.Duration) string {
+	switch s := int(d.Round(time.Second).Seconds()); {
+	case d < 950*time.Millisecond:
+		return fmt.Sprintf("%.1f s", max(d.Seconds(), 0.1))
+	case s < 60:
+		return fmt.Sprintf("%d s", s)
+	case s < 3600:
+		return fmt.Sprintf("%d min %d s", s/60, s%60)
+	default:
+		return fmt.Sprintf("%d h %d min", s/3600, s%3600/60)
+	}
+}
+
+// Tokens gives "950", "12.3k" or "1.2M".
+func Tokens(n int) string {
+	switch {
+	case n < 1000:
+		return strconv.Itoa(n)
+	case n < 999_950:
+		return tenths(float64(n)/1e3) + "k"
+	default:
+		return tenths(float64(n)/1e6) + "M"
+	}
+}
+
+// Bytes gives "812 B", "4.1 KB" or "2 MB".
+func Bytes(n int64) string {
+	switch {
+	case n < 1<<10:
+		return fmt.Sprintf("%d B", n)
+	case n < 1<<20:
+		return tenths(float64(n)/(1<<10)) + " KB"
+	default:
+		return tenths(float64(n)/(1<<20)) + " MB"
+	}
+}
+
+func tenths(f float64) string { return strings.TrimSuffix(fmt.Sprintf("%.1f", f), ".0") }
+
+// Usage gives tokens and cost, and says so where they are not known.
+func Usage(t thread.Total) string {
+	tokens := Tokens(t.Input) + " in, " + Tokens(t.Output) + " out"
+	if t.Input+t.Output == 0 {
+		tokens = "tokens unknown"
+	}
+	switch {
+	case t.Priced == 0 && t.Input+t.Output == 0:
+		return "tokens and cost unknown"
+	case t.Priced == 0:
+		return tokens + " · cost unknown"
+	case t.Unpriced > 0:
+		return tokens + " · at least " + dollars(t.Cost)
+	default:
+		return tokens + " · " + dollars(t.Cost)
+	}
+}
+
+func dollars(cost float64) string {
+	switch {
+	case cost == 0 || cost >= 0.1:
+		return fmt.Sprintf("$%.2f", cost)
+	case cost < 0.0001:
+		return "under $0.0001"
+	default:
+		return fmt.Sprintf("$%.4f", cost)
+	}
+}
+
+// Sentence makes an error's text read as one: a capital and a full stop.
+func Sentence(text string) string {
+	if text = strings.TrimSpace(text); text == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".!?…:", last) {
+		text += "."
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// AgentLabel names an agent that is not the built-in one. The tour always says that it is scripted.
+func AgentLabel(name string) string {
+	if name == thread.TourAgent {
+		return "Tour (scripted, not a model)"
+	}
+	return name
+}
