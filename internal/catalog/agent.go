@@ -32,6 +32,7 @@ func (c *Catalog) Agent(ctx context.Context, t thread.Thread) (agent.Agent, erro
 		return nil, fault.New(fault.Invalid, "%s", p.problem)
 	}
 	p.learnModels(ctx)
+	c.AwaitServers(ctx)
 	chat, policy := c.opts.Config.Chat, p.preset.Context
 	a := &loop.Agent{
 		Chain:           llm.Chain{Targets: p.targets(), Attempts: chat.RetryAttempts, Delay: chat.RetryDelay, Stall: chat.StallTimeout},

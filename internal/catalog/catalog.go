@@ -15,6 +15,7 @@ import (
 	"respool/internal/agent"
 	"respool/internal/config"
 	"respool/internal/tool"
+	"respool/internal/tool/mcp"
 	"respool/store"
 )
 
@@ -33,6 +34,8 @@ type Options struct {
 	Agents  []Builtin
 	// Tools are offered in every workspace.
 	Tools []tool.Tool
+	// Version is told to MCP servers.
+	Version string
 }
 
 // Builtin is an agent that needs no channel. A thread chooses it by name.
@@ -58,6 +61,9 @@ type Catalog struct {
 	log    *slog.Logger
 	sealer sealer
 	drafts drafts
+	// commonTools are those that every workspace has, besides the MCP servers'.
+	commonTools []tool.Tool
+	pool        *mcp.Pool
 
 	// editing orders changes, each of which ends by replacing current.
 	editing sync.Mutex
@@ -75,10 +81,12 @@ func New(ctx context.Context, opts Options) (*Catalog, error) {
 	if opts.SecretKey == "" {
 		return nil, errors.New("the catalog needs a secret key")
 	}
-	c := &Catalog{opts: opts, store: opts.Store, log: opts.Logger}
+	c := &Catalog{opts: opts, store: opts.Store, log: opts.Logger, commonTools: commonTools(opts)}
 	if c.log == nil {
 		c.log = slog.New(slog.DiscardHandler)
 	}
+	// To the tools, a nil environment would stand for that of the process.
+	c.opts.Environ = append([]string{}, opts.Environ...)
 	var err error
 	if c.sealer, err = newSealer(opts.SecretKey); err != nil {
 		return nil, fmt.Errorf("derive the key for stored secrets: %w", err)
@@ -88,6 +96,9 @@ func New(ctx context.Context, opts Options) (*Catalog, error) {
 	}
 	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	c.current.Store(&snapshot{})
+	c.pool = mcp.NewPool(mcp.Options{
+		Env: c.opts.Environ, Secrets: func() []string { return c.current.Load().secrets }, Logger: c.log, Version: opts.Version,
+	})
 	if err := c.reload(ctx); err != nil {
 		c.Close()
 		return nil, err
@@ -100,6 +111,7 @@ func (c *Catalog) Close() {
 	c.spawning.Lock()
 	c.cancel()
 	c.spawning.Unlock()
+	c.pool.Close()
 	c.workers.Wait()
 }
 

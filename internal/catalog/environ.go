@@ -1,6 +1,11 @@
 package catalog
 
-import "strings"
+import (
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+)
 
 func (c *Catalog) getenv(name string) string {
 	for _, entry := range c.opts.Environ {
@@ -10,3 +15,45 @@ func (c *Catalog) getenv(name string) string {
 	}
 	return ""
 }
+
+// knownSecrets lists every key and token that the settings hold.
+func (c *Catalog) knownSecrets(s *snapshot) []string {
+	cfg := c.opts.Config
+	known := append(slices.Clone(c.opts.Secrets), c.opts.SecretKey, cfg.Database)
+	channels := slices.Clone(cfg.EnvChannels)
+	for _, ch := range s.channels {
+		channels = append(channels, ch.Channel)
+	}
+	for _, ch := range channels {
+		known = append(append(known, ch.APIKey), c.likelySecrets(ch.BaseURL, ch.Headers)...)
+	}
+	for _, a := range cfg.Agents {
+		known = slices.Concat(known, c.likelySecrets(a.URL, a.Headers), c.likelySecrets("", a.Env))
+	}
+	for _, srv := range s.servers {
+		known = append(known, c.likelySecrets(srv.URL, boundOfServer(srv.MCPServer).Values)...)
+	}
+	return slices.DeleteFunc(known, func(secret string) bool { return secret == "" })
+}
+
+// likelySecrets picks what may be a token from an address and from headers or variables.
+// These also hold settings such as PATH or DEBUG=1, which must not take a command's own with them.
+func (c *Catalog) likelySecrets(address string, values map[string]string) []string {
+	var found []string
+	if u, err := url.Parse(address); err == nil {
+		password, _ := u.User.Password()
+		found = append(found, password)
+		for _, given := range u.Query() {
+			found = append(found, given...)
+		}
+	}
+	for _, value := range values {
+		found = append(found, strings.Fields(value)...) // "Bearer TOKEN"
+	}
+	essentials := c.getenv("PATH") + c.getenv("HOME") + c.getenv("LANG")
+	return slices.DeleteFunc(found, func(value string) bool {
+		return len(value) < minToken || filepath.IsAbs(value) || strings.Contains(essentials, value)
+	})
+}
+
+const minToken = 8

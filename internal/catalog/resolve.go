@@ -54,9 +54,7 @@ func (c *Catalog) Resolve(ctx context.Context, t thread.Thread) (Resolved, error
 		r.Info = p.channel.info(r.Model)
 	}
 	if p.problem == "" {
-		for _, t := range c.tools(p) {
-			r.Tools = append(r.Tools, t.Spec())
-		}
+		r.Tools = specs(c.tools(p))
 	}
 	return r, nil
 }

@@ -6,8 +6,6 @@ import (
 	"crypto/hkdf"
 	"crypto/sha256"
 	"encoding/json"
-	"maps"
-	"slices"
 )
 
 // secrets are the parts of an entry that are never shown.
@@ -18,8 +16,6 @@ type secrets struct {
 }
 
 func (s secrets) empty() bool { return s.Key == "" && len(s.Values) == 0 }
-
-func (s secrets) all() []string { return append(slices.Collect(maps.Values(s.Values)), s.Key) }
 
 // sealer encrypts secrets with AES-256-GCM. The destination that they were entered
 // for is authenticated with them, so a row edited to point elsewhere yields none.

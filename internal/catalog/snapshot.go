@@ -29,6 +29,9 @@ type snapshot struct {
 	// defaultChannel names no channel when there is none, or when the file names one that is missing.
 	defaultChannel string
 	presets        []Preset
+	servers        []server
+	// secrets are the values that no command may see.
+	secrets []string
 }
 
 func (s *snapshot) channel(name string) *channel {
@@ -66,7 +69,12 @@ func (c *Catalog) reload(ctx context.Context) error {
 	if next.presets, err = c.loadPresets(ctx); err != nil {
 		return err
 	}
+	if next.servers, err = c.loadServers(ctx); err != nil {
+		return err
+	}
+	next.secrets = c.knownSecrets(next)
 	c.current.Store(next)
+	c.pool.Set(next.runnable())
 	return nil
 }
 

@@ -2,21 +2,56 @@ package catalog
 
 import (
 	"slices"
-	"strings"
 
 	"respool/internal/tool"
+	"respool/internal/tool/fetch"
+	"respool/internal/tool/files"
+	"respool/internal/tool/shell"
 )
 
 // tools lists what a thread may call: what its workspace allows, narrowed by its preset.
 func (c *Catalog) tools(p plan) []tool.Tool {
-	tools := slices.Clone(c.opts.Tools)
-	return slices.DeleteFunc(tools, func(t tool.Tool) bool { return !allows(p.preset.Tools, t.Spec().Name) })
+	var tools []tool.Tool
+	if p.workspace.Dir != "" {
+		tools = c.folderTools(p.settings, p.workspace.Dir)
+	}
+	tools = slices.Concat(tools, c.commonTools, c.pool.Tools())
+	if p.preset.Tools == nil {
+		return tools
+	}
+	// A wildcard goes by server and not by prefix, because an unusual tool name is rewritten.
+	allowed := slices.Clone(p.preset.Tools)
+	for _, server := range c.pool.Health() {
+		if slices.Contains(p.preset.Tools, AllToolsOf(server.Name)) {
+			allowed = append(allowed, server.Tools...)
+		}
+	}
+	return slices.DeleteFunc(tools, func(t tool.Tool) bool { return !slices.Contains(allowed, t.Spec().Name) })
 }
 
-// allows reads a preset's list of tools, where nil is all and "server__*" is those of an MCP server.
-func allows(list []string, name string) bool {
-	return list == nil || slices.ContainsFunc(list, func(entry string) bool {
-		server, wildcard := strings.CutSuffix(entry, "__*")
-		return entry == name || wildcard && strings.HasPrefix(name, server+"__")
-	})
+func (c *Catalog) folderTools(s *snapshot, dir string) []tool.Tool {
+	return append(
+		files.Tools(dir, c.opts.DataDir, c.opts.Config.Path),
+		shell.New(shell.Options{Dir: dir, Timeout: c.opts.Config.Tools.ShellTimeout, Env: c.opts.Environ, Secrets: s.secrets}),
+	)
 }
+
+func commonTools(opts Options) []tool.Tool {
+	return append([]tool.Tool{fetch.New(fetch.Options{Allow: opts.Config.Tools.FetchAllow})}, opts.Tools...)
+}
+
+// BuiltinTools describes the tools of a workspace that has a folder, and those of every workspace.
+func (c *Catalog) BuiltinTools() (folder, common []tool.Spec) {
+	return specs(c.folderTools(c.current.Load(), "")), specs(c.commonTools)
+}
+
+func specs(tools []tool.Tool) []tool.Spec {
+	var out []tool.Spec
+	for _, t := range tools {
+		out = append(out, t.Spec())
+	}
+	return out
+}
+
+// AllToolsOf is how a preset allows every tool of an MCP server.
+func AllToolsOf(server string) string { return server + "__*" }
