@@ -43,13 +43,37 @@ func TestAPageBecomesReadableText(t *testing.T) {
 		<pre><code class="language-go">a &lt; b</code></pre>
 		<table><tr><th>K<th>V<tr><td colspan="999999999">1<td>2</table></main><footer>Legal</footer>`) + "/docs/"
 	result := tooltest.Run(t, local(), at(url))
-	want := "URL: " + url + "\nTitle: The guide\n\n# Install\n\nSee [snake_case](" + url + "next?a=1).\n\n```go\na < b\n```\n\n| K | V |\n|---|---|\n| 1 | 2 |"
+	want := "URL: " + url + "\nTitle: The guide\n\n# Install\n\nSee [snake_case](" + url + "next?a=1).\n\n```\na < b\n```\n\n| K | V |\n|---|---|\n| 1 | 2 |"
 	if result.Output != want {
 		t.Errorf("got\n%s\nwant\n%s", result.Output, want)
 	}
 	sources := tooltest.Data[tool.Sources](t, result.Widget, "sources").Items
 	if len(sources) != 1 || sources[0] != (tool.Source{Title: "The guide", URL: url}) {
 		t.Errorf("got %+v", sources)
+	}
+}
+
+func TestAwkwardMarkupDoesNotBlowUp(t *testing.T) {
+	var unclosed strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&unclosed, "<p><b id=%d><i id=%d>", i, i)
+	}
+	paragraphs := strings.Repeat("<p>a", 300)
+	for name, body := range map[string]string{
+		"deep quotes":   strings.Repeat("<blockquote>", 100) + paragraphs,
+		"deep lists":    strings.Repeat("<ul><li>", 100) + paragraphs,
+		"ragged table":  "<table><tr>" + strings.Repeat("<td>a", 300) + strings.Repeat("<tr><td>a", 300),
+		"unclosed tags": unclosed.String() + paragraphs,
+	} {
+		out := tooltest.Run(t, local(), at(serveBody(t, "text/html", body))).Output
+		if len(out) > 10*len(body) || strings.Count(out, "a") < 300 {
+			t.Errorf("%s: %d bytes became %d", name, len(body), len(out))
+		}
+	}
+	endless := tooltest.Run(t, local(), at(serveBody(t, "text/html", strings.Repeat("<span></span>", 60_000)))).Output
+	layout := tooltest.Run(t, local(), at(serveBody(t, "text/html", "<table><tr><td><p>a<p>b<tr><td>c<td>d"))).Output
+	if !strings.HasSuffix(endless, "left out.]") || !strings.HasSuffix(layout, "c d") {
+		t.Errorf("got %q and %q", endless, layout)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
@@ -15,8 +16,6 @@ import (
 
 	"respool/internal/tool"
 )
-
-const maxBaseURL = 512
 
 // readHTML gives up when ctx ends. Parsing and converting cannot be interrupted,
 // so they finish in the background.
@@ -45,7 +44,7 @@ func readHTML(ctx context.Context, source string, from *url.URL) (page, error) {
 }
 
 func convert(source string, from *url.URL) (page, error) {
-	document, err := html.Parse(strings.NewReader(source))
+	document, err := html.Parse(strings.NewReader(simplify(source)))
 	if err != nil {
 		return page{}, fmt.Errorf("parsing the page: %w", err)
 	}
@@ -59,6 +58,7 @@ func convert(source string, from *url.URL) (page, error) {
 		}
 	}
 	tidy(document, from)
+	flatten(document, 0)
 	content := document
 	if main := find(document, atom.Main); main != nil && hasText(main) {
 		content = main
@@ -79,8 +79,7 @@ func convert(source string, from *url.URL) (page, error) {
 
 // tidy removes what is not for reading, and makes links absolute.
 func tidy(parent *html.Node, from *url.URL) {
-	for node, next := parent.FirstChild, (*html.Node)(nil); node != nil; node = next {
-		next = node.NextSibling
+	for _, node := range slices.Collect(parent.ChildNodes()) {
 		switch node.DataAtom {
 		case atom.Nav, atom.Footer, atom.Svg, atom.Template, atom.Dialog, atom.Select, atom.Script, atom.Style:
 			parent.RemoveChild(node)
@@ -89,13 +88,6 @@ func tidy(parent *html.Node, from *url.URL) {
 			resolve(attribute(node, "href"), from)
 		case atom.Img:
 			resolve(attribute(node, "src"), from)
-		case atom.Td, atom.Th:
-			// The converter makes a cell for each one spanned, however many are claimed.
-			for _, span := range []*html.Attribute{attribute(node, "colspan"), attribute(node, "rowspan")} {
-				if span != nil && len(span.Val) > 1 {
-					span.Val = "1"
-				}
-			}
 		}
 		if hidden := attribute(node, "hidden"); hidden != nil && hidden.Val != "until-found" {
 			parent.RemoveChild(node)
@@ -116,7 +108,7 @@ func resolve(address *html.Attribute, from *url.URL) {
 		return
 	}
 	// A very long base would be repeated in every link.
-	if absolute := target.String(); len(absolute) <= len(address.Val)+maxBaseURL {
+	if absolute := target.String(); len(absolute) <= maxLink {
 		address.Val = absolute
 	}
 }
