@@ -1,0 +1,128 @@
+// Package servertest runs the whole server inside a test, on loopback, with a real
+// database and a scripted model.
+package servertest
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"respool/internal/cli"
+	"respool/internal/config"
+	"respool/internal/llm/llmtest"
+	"respool/internal/server"
+)
+
+// Secrets that tests can look for.
+const (
+	Token    = "test-token-0123456789abcdef"
+	ModelKey = "sk-dummy-0123456789abcdef"
+)
+
+// Channel is the config of one scripted channel with quick retries. Config text may
+// use ${MODEL} for the scripted server's URL, and ${FOLDER} for an empty folder.
+const Channel = `
+chat: {retryAttempts: 1, retryDelay: 1}
+channels:
+  - {name: main, kind: openai, baseURL: "${MODEL}", apiKey: ` + ModelKey + `, model: scripted}
+`
+
+// Server is a running Respool. Its Client holds the API token.
+type Server struct {
+	*Client
+	Model  *llmtest.Server
+	Link   string // the sign-in link
+	Folder string
+	Data   string
+
+	opts cli.ServeOptions
+	stop func()
+	log  logBuffer
+}
+
+// Start runs a server until the test ends.
+func Start(t *testing.T, configText string, script llmtest.Script) *Server {
+	t.Helper()
+	s := &Server{Model: llmtest.New(t, script), Folder: t.TempDir(), Data: t.TempDir()}
+	path := filepath.Join(t.TempDir(), "respool.yaml")
+	if err := os.WriteFile(path, []byte(configText), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	variables := map[string]string{"MODEL": s.Model.URL, "FOLDER": s.Folder}
+	cfg, err := config.Load(path, func(name string) string { return variables[name] })
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.opts = cli.ServeOptions{Host: "127.0.0.1", DataDir: s.Data, Config: cfg, NoBrowser: true, Token: Token}
+	s.start(t)
+	t.Cleanup(func() { s.stop() })
+	return s
+}
+
+func (s *Server) start(t *testing.T) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(context.Background())
+	printed, stdout := io.Pipe()
+	ended := make(chan error, 1)
+	go func() {
+		err := server.Serve(ctx, s.opts, server.Process{Version: "test", Environ: []string{"PATH=" + os.Getenv("PATH")}, Stdout: stdout, Stderr: &s.log})
+		stdout.CloseWithError(err)
+		ended <- err
+	}()
+	s.stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-ended; err != nil {
+			t.Errorf("serve: %v", err)
+		}
+	})
+	line, err := bufio.NewReader(printed).ReadString('\n')
+	if err != nil {
+		t.Fatalf("the server did not start: %v", err)
+	}
+	s.Link = strings.TrimSpace(line[strings.Index(line, "http://"):])
+	base, _, _ := strings.Cut(s.Link, "/login")
+	s.Client = NewClient(t, base)
+	s.Header.Set("Authorization", "Bearer "+Token)
+}
+
+// Restart shuts the server down and starts it on the same data, at another port.
+func (s *Server) Restart() {
+	s.t.Helper()
+	s.stop()
+	s.start(s.t)
+}
+
+// Stranger returns a client that is not signed in.
+func (s *Server) Stranger() *Client { return NewClient(s.t, s.URL) }
+
+// Browser returns a client that has signed in by the link, and so has a cookie.
+func (s *Server) Browser() *Client {
+	s.t.Helper()
+	c := s.Stranger()
+	c.Get(strings.TrimPrefix(s.Link, s.URL)).Want(303)
+	return c
+}
+
+// Log returns what the server has logged.
+func (s *Server) Log() string {
+	s.log.mu.Lock()
+	defer s.log.mu.Unlock()
+	return s.log.text.String()
+}
+
+type logBuffer struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (b *logBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(p)
+}
