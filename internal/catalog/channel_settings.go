@@ -226,3 +226,8 @@ func (c *Catalog) TestChannel(ctx context.Context, name string) (Connection, err
 	ch.link.keepWorkingURL(ctx)
 	return Connection{BaseURL: withoutSecrets(workingURL(ch.link.model, ch.BaseURL)), Models: models, Took: took}, nil
 }
+
+// Provider returns a well-known provider, at the address that the server's environment gives it if there is one.
+func (c *Catalog) Provider(id string) (config.Provider, bool) {
+	return config.FindProvider(id, c.getenv)
+}

@@ -96,7 +96,8 @@ func (r *rig) resolve(choice thread.Choice) catalog.Resolved {
 // ask sends a message and returns the answer once the run has ended or waits.
 func (r *rig) ask(t thread.Thread, text string) *thread.Message {
 	r.t.Helper()
-	check(r.t, r.runs.Send(r.t.Context(), t.ID, run.Message{ID: store.NewID(), Text: text, Choice: &t.Choice}))
+	check(r.t, r.store.EditThread(r.t.Context(), t.ID, func(stored *thread.Thread) { stored.Choice = t.Choice }))
+	check(r.t, r.runs.Send(r.t.Context(), t.ID, run.Message{ID: store.NewID(), Text: text}))
 	return r.answer(t)
 }
 

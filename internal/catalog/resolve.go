@@ -7,15 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"respool/internal/account"
 	"respool/internal/config"
 	"respool/internal/fault"
 	"respool/internal/llm"
 	"respool/internal/thread"
 	"respool/internal/tool"
 )
-
-// owner is the person whose choices apply.
-const owner = "owner"
 
 // Resolved says who would answer a thread now.
 type Resolved struct {
@@ -175,12 +173,12 @@ func (c *Catalog) Prefer(ctx context.Context, workspaceID string, choice thread.
 	if err := c.Check(ctx, choice); err != nil {
 		return err
 	}
-	return c.store.SetPreference(ctx, owner, w.ID, choice)
+	return c.store.SetPreference(ctx, account.Owner, w.ID, choice)
 }
 
 // Preference returns what Prefer stored, without a preset or channel that has been deleted since.
 func (c *Catalog) Preference(ctx context.Context, workspaceID string) (thread.Choice, error) {
-	choice, err := c.store.Preference(ctx, owner, workspaceID)
+	choice, err := c.store.Preference(ctx, account.Owner, workspaceID)
 	if err != nil {
 		return choice, fmt.Errorf("read the choice for a workspace: %w", err)
 	}

@@ -41,7 +41,7 @@ var rules = []rule{
 	{packages: "internal/archive/...", may: []string{"internal/thread"}},
 	{packages: "internal/attach", may: []string{"internal/thread"}},
 	{packages: "internal/catalog", may: []string{
-		"store", "internal/agent/...", "internal/config", "internal/llm/...", "internal/thread", "internal/tool/...",
+		"store", "internal/account", "internal/agent/...", "internal/config", "internal/llm/...", "internal/thread", "internal/tool/...",
 	}},
 	{packages: "internal/cli", may: []string{"internal/api", "internal/config"}},
 	{packages: "internal/eval/judge/...", may: []string{"internal/llm", "internal/thread"}},

@@ -66,7 +66,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 
 	cat, err := catalog.New(ctx, catalog.Options{
 		Config: opts.Config, Store: db, SecretKey: secretKey, DataDir: dir.Path(""), Environ: p.Environ,
-		Secrets: []string{opts.Token}, Logger: log,
+		Secrets: []string{opts.Token}, Logger: log, Version: p.Version,
 	})
 	if err != nil {
 		return err

@@ -1,0 +1,176 @@
+package handlers
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/catalog"
+	"respool/internal/config"
+	"respool/internal/llm"
+	"respool/views/settings"
+	"respool/views/ui"
+)
+
+func (h *handlers) channelOrigin(ch catalog.Channel) settings.Origin {
+	return h.origin(ch.Source, strings.ToUpper(ch.Kind)+"_*")
+}
+
+func (h *handlers) listChannels(c echo.Context) error {
+	var rows []settings.Channel
+	for _, ch := range h.Catalog.Channels() {
+		rows = append(rows, settings.Channel{Channel: ch.Channel, Origin: h.channelOrigin(ch), Default: ch.Default, Problem: ch.Problem})
+	}
+	return h.settingsList(c, settings.ChannelsURL, settings.Channels(rows, h.Catalog.DefaultIsFixed()))
+}
+
+// namedChannel is the channel that the address names, or the start of a new one.
+func (h *handlers) namedChannel(c echo.Context) (catalog.Channel, error) {
+	if entryName(c) == "" {
+		return catalog.Channel{Channel: config.Channel{Kind: config.KindOpenAI}}, nil
+	}
+	return h.Catalog.Channel(entryName(c))
+}
+
+func (h *handlers) channelForm(c echo.Context) error {
+	ch, err := h.namedChannel(c)
+	if err != nil {
+		return err
+	}
+	f := settings.Form{Problem: ch.Problem, Values: url.Values{
+		"kind": {ch.Kind}, "baseURL": {ch.BaseURL}, "region": {ch.Region}, "model": {ch.Model},
+		"failover": ch.Failover, "headers.name": sortedNames(ch.Headers),
+	}}
+	for _, m := range ch.Models {
+		cells := []string{m.ID, wholeText(m.ContextTokens), decimalText(m.InputPrice), decimalText(m.OutputPrice), flagText(m.Images), flagText(m.PDF)}
+		for i, column := range settings.ModelColumns() {
+			f.Add("models."+column, cells[i])
+		}
+	}
+	return h.showChannel(c, http.StatusOK, ch, f, settings.Notice{})
+}
+
+func (h *handlers) showChannel(c echo.Context, status int, ch catalog.Channel, f settings.Form, test settings.Notice) error {
+	if !ch.Locked {
+		f.KeyKept, f.Kept = f.KeyKept || ch.HasKey, append(f.Kept, sortedNames(ch.Headers)...)
+	} else if ch.HasKey {
+		// Saving then asks for the key, instead of dropping it unseen.
+		f.KeyKept = true
+	}
+	page := settings.ChannelEditor{
+		Editor: newEditor(c, settings.ChannelsURL, f, h.channelOrigin(ch)),
+		Kinds:  catalog.Kinds(), Listed: modelIDs(catalog.ChatModels(ch.Listed)), Test: test,
+	}
+	for _, other := range h.Catalog.Channels() {
+		if other.Name != ch.Name && other.Source != catalog.FromEnvironment {
+			page.Others = append(page.Others, other.Name)
+		}
+	}
+	return h.settingsPage(c, status, settings.ChannelsURL, settings.ChannelForm(page))
+}
+
+func (f *entryForm) channel() catalog.ChannelEdit {
+	e := catalog.ChannelEdit{Draft: f.Draft, KeepKey: f.Has("keepKey") && !f.Has("clearKey"), Channel: config.Channel{
+		Kind: f.text("kind"), BaseURL: f.text("baseURL"), APIKey: f.text("apiKey"), Model: f.text("model"), Headers: f.pairs("headers"),
+	}}
+	if e.Kind == config.KindBedrock {
+		e.Region = f.text("region")
+	}
+	for _, name := range f.Values["failover"] {
+		if name != "" && !slices.Contains(e.Failover, name) {
+			e.Failover = append(e.Failover, name)
+		}
+	}
+	for i, row := range f.Rows("models", settings.ModelColumns()...) {
+		e.Models = append(e.Models, config.Model{
+			ID:            row["id"],
+			ContextTokens: f.whole(settings.Cell("models", i, "contextTokens"), row["contextTokens"]),
+			InputPrice:    f.decimal(settings.Cell("models", i, "inputPrice"), row["inputPrice"]),
+			OutputPrice:   f.decimal(settings.Cell("models", i, "outputPrice"), row["outputPrice"]),
+			Images:        readFlag(row["images"]),
+			PDF:           readFlag(row["pdf"]),
+		})
+	}
+	return e
+}
+
+// hold lets the form be shown again without the secrets that were typed into it.
+func (f *entryForm) hold(d catalog.Draft) { f.Draft, f.KeyKept, f.Kept = d.ID, d.HasKey, d.Names }
+
+// tryChannel tests the form's channel, and takes over the base URL that worked.
+func (h *handlers) tryChannel(c echo.Context, f *entryForm, e catalog.ChannelEdit) (catalog.Connection, error) {
+	found, err := h.Catalog.TryChannel(ctx(c), e)
+	if err == nil {
+		f.Set("baseURL", found.BaseURL)
+	}
+	return found, err
+}
+
+func (h *handlers) saveChannel(c echo.Context) error {
+	ch, err := h.namedChannel(c)
+	if err != nil {
+		return err
+	}
+	f, err := readEntryForm(c)
+	if err != nil {
+		return err
+	}
+	e := f.channel()
+	e.Name, e.New = f.entryName(c)
+	var test settings.Notice
+	switch {
+	case f.wantsRow():
+	case f.mistake != nil:
+		err = f.mistake
+	case f.Get("do") == "test":
+		var found catalog.Connection
+		if found, err = h.tryChannel(c, f, e); err == nil {
+			ch.Listed, test.Text = found.Models, "Not saved yet. "+connected(found)
+		}
+	default:
+		if err = h.Catalog.SaveChannel(ctx(c), e); err == nil {
+			return h.finish(c, settings.ChannelsURL, "Saved", e.Name, nil)
+		}
+	}
+	status, err := f.blame(err)
+	if err != nil {
+		return err
+	}
+	f.hold(h.Catalog.HoldChannel(e))
+	return h.showChannel(c, status, ch, f.Form, test)
+}
+
+func connected(found catalog.Connection) string {
+	return "The server answered in " + ui.Duration(found.Took) + " and lists " + ui.Count(len(catalog.ChatModels(found.Models)), "chat model") + "."
+}
+
+func (h *handlers) testChannel(c echo.Context) error {
+	found, err := h.Catalog.TestChannel(ctx(c), entryName(c))
+	if failure, ok := errors.AsType[*llm.Error](err); ok {
+		return h.report(c, settings.ChannelsURL, settings.Notice{Text: "“" + entryName(c) + "” failed the test. " + ui.Sentence(failure.Message), Bad: true})
+	}
+	if err != nil {
+		return err
+	}
+	return h.report(c, settings.ChannelsURL, settings.Notice{Text: "“" + entryName(c) + "” is connected. " + connected(found)})
+}
+
+func (h *handlers) makeDefaultChannel(c echo.Context) error {
+	return h.finish(c, settings.ChannelsURL, "The default channel is now", entryName(c), h.Catalog.SetDefaultChannel(ctx(c), entryName(c)))
+}
+
+func (h *handlers) confirmDeleteChannel(c echo.Context) error {
+	ch, err := h.Catalog.Channel(entryName(c))
+	if err != nil {
+		return err
+	}
+	return h.confirmDelete(c, settings.ChannelsURL, ch.Name, "Its key and settings will be erased. Threads that chose it are kept, and will need another model.")
+}
+
+func (h *handlers) deleteChannel(c echo.Context) error {
+	return h.finish(c, settings.ChannelsURL, "Deleted", entryName(c), h.Catalog.DeleteChannel(ctx(c), entryName(c)))
+}

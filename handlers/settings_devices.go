@@ -1,0 +1,49 @@
+package handlers
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/listen"
+	"respool/views/settings"
+	"respool/views/ui"
+)
+
+const maxAddresses = 4
+
+func (h *handlers) devices(c echo.Context) (err error) {
+	var p settings.Pairing
+	if addresses := h.outsideAddresses(); len(addresses) > 0 {
+		code, expires := h.Codes.Pair()
+		p = settings.Pairing{
+			Address: addresses[0], Others: addresses[1:min(len(addresses), maxAddresses)],
+			Code: code, Lasts: ui.Count(int(time.Until(expires).Round(time.Minute).Minutes()), "minute"),
+		}
+		if p.QR, err = settings.NewQR(ui.URL(p.Address+"/login", "token", code)); err != nil {
+			return err
+		}
+	}
+	return h.settingsList(c, settings.DevicesURL, settings.Devices(p, !h.Addr.IP.IsLoopback()))
+}
+
+// outsideAddresses lists where another device can reach the server, the likeliest first.
+func (h *handlers) outsideAddresses() []string {
+	var addresses []string
+	if h.PublicURL != "" {
+		addresses = append(addresses, h.PublicURL)
+	}
+	listening := h.Addr.AddrPort()
+	var hosts []netip.Addr
+	switch host := listening.Addr().Unmap(); {
+	case host.IsUnspecified():
+		hosts = listen.LANAddresses()
+	case !host.IsLoopback():
+		hosts = []netip.Addr{host}
+	}
+	for _, host := range hosts {
+		addresses = append(addresses, "http://"+netip.AddrPortFrom(host, listening.Port()).String())
+	}
+	return addresses
+}

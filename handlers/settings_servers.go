@@ -1,0 +1,122 @@
+package handlers
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/catalog"
+	"respool/internal/config"
+	"respool/views/settings"
+)
+
+func (h *handlers) listServers(c echo.Context) error {
+	h.Catalog.AwaitServers(ctx(c))
+	var rows []settings.Server
+	for _, s := range h.Catalog.Servers() {
+		rows = append(rows, settings.Server{
+			MCPServer: s.MCPServer, Origin: h.origin(s.Source, ""), Name: s.Name, Connected: s.Connected, Error: s.Error, Tools: s.Tools,
+		})
+	}
+	return h.settingsList(c, settings.ServersURL, settings.Servers(rows))
+}
+
+// namedServer is the MCP server that the address names, or the start of a new one.
+func (h *handlers) namedServer(c echo.Context) (catalog.Server, error) {
+	if entryName(c) == "" {
+		return catalog.Server{}, nil
+	}
+	return h.Catalog.Server(entryName(c))
+}
+
+func (h *handlers) serverForm(c echo.Context) error {
+	s, err := h.namedServer(c)
+	if err != nil {
+		return err
+	}
+	f := settings.Form{Values: url.Values{
+		"transport": {"stdio"}, "command": {s.Command}, "args": {strings.Join(s.Args, "\n")}, "env.name": sortedNames(s.Env),
+		"url": {s.URL}, "headers.name": sortedNames(s.Headers),
+	}}
+	if s.URL != "" {
+		f.Set("transport", "http")
+	}
+	if s.Locked {
+		f.Problem = s.Error
+	}
+	return h.showServer(c, http.StatusOK, s, f)
+}
+
+func (h *handlers) showServer(c echo.Context, status int, s catalog.Server, f settings.Form) error {
+	if !s.Locked {
+		f.Kept = slices.Concat(f.Kept, sortedNames(s.Env), sortedNames(s.Headers))
+	}
+	return h.settingsPage(c, status, settings.ServersURL, settings.ServerForm(newEditor(c, settings.ServersURL, f, h.origin(s.Source, ""))))
+}
+
+// server reads the inputs of the chosen transport only.
+func (f *entryForm) server() config.MCPServer {
+	if f.Get("transport") == "http" {
+		if f.text("url") == "" {
+			f.refuse("url", "enter the server's URL")
+		}
+		return config.MCPServer{URL: f.text("url"), Headers: f.pairs("headers")}
+	}
+	s := config.MCPServer{Command: f.text("command"), Env: f.pairs("env")}
+	for line := range strings.Lines(f.Get("args")) {
+		if arg := strings.TrimSpace(line); arg != "" {
+			s.Args = append(s.Args, arg)
+		}
+	}
+	return s
+}
+
+func (h *handlers) saveServer(c echo.Context) error {
+	s, err := h.namedServer(c)
+	if err != nil {
+		return err
+	}
+	f, err := readEntryForm(c)
+	if err != nil {
+		return err
+	}
+	e := catalog.ServerEdit{MCPServer: f.server(), Draft: f.Draft}
+	e.Name, e.New = f.entryName(c)
+	switch {
+	case f.wantsRow():
+	case f.mistake != nil:
+		err = f.mistake
+	default:
+		if err = h.Catalog.SaveServer(ctx(c), e); err == nil {
+			return h.finish(c, settings.ServersURL, "Saved", e.Name, nil)
+		}
+	}
+	status, err := f.blame(err)
+	if err != nil {
+		return err
+	}
+	f.hold(h.Catalog.HoldServer(e))
+	return h.showServer(c, status, s, f.Form)
+}
+
+func (h *handlers) reconnectServer(c echo.Context) error {
+	if err := h.Catalog.Reconnect(entryName(c)); err != nil {
+		return err
+	}
+	return goTo(c, settings.ServersURL)
+}
+
+func (h *handlers) confirmDeleteServer(c echo.Context) error {
+	s, err := h.Catalog.Server(entryName(c))
+	if err != nil {
+		return err
+	}
+	return h.confirmDelete(c, settings.ServersURL, s.Name, "It will be disconnected and its settings erased. Models lose its tools.")
+}
+
+func (h *handlers) deleteServer(c echo.Context) error {
+	return h.finish(c, settings.ServersURL, "Deleted", entryName(c), h.Catalog.DeleteServer(ctx(c), entryName(c)))
+}

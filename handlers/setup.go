@@ -1,0 +1,103 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/catalog"
+	"respool/internal/config"
+	"respool/views/settings"
+	"respool/views/ui"
+)
+
+const setupTitle = "Connect a model"
+
+// setupForm asks a local server for its models at once: choosing it was the request, and there is nothing to type.
+func (h *handlers) setupForm(c echo.Context) error {
+	p, ok := h.Catalog.Provider(c.QueryParam("provider"))
+	if !ok {
+		return h.page(c, http.StatusOK, setupTitle, settings.Providers(), settingsStyles)
+	}
+	f := &entryForm{Form: settings.Form{Values: url.Values{"baseURL": {p.BaseURL}}}}
+	if p.Local && chosenHere(c.Request()) {
+		f.Set("do", "test")
+		return h.continueSetup(c, p, f)
+	}
+	return h.page(c, http.StatusOK, setupTitle, settings.SetupForm(settings.Setup{Form: f.Form, Provider: p}), settingsStyles)
+}
+
+// chosenHere tells a person's tap from another site's link and from a browser that loads ahead.
+func chosenHere(r *http.Request) bool {
+	return slices.Contains([]string{"", "none", "same-origin"}, r.Header.Get("Sec-Fetch-Site")) && r.Header.Get("Sec-Purpose") == ""
+}
+
+func (h *handlers) setup(c echo.Context) error {
+	p, ok := h.Catalog.Provider(c.QueryParam("provider"))
+	if !ok {
+		return echo.ErrNotFound
+	}
+	f, err := readEntryForm(c)
+	if err != nil {
+		return err
+	}
+	return h.continueSetup(c, p, f)
+}
+
+// continueSetup saves the form if it names a model and asks for no test. Otherwise it tests.
+func (h *handlers) continueSetup(c echo.Context, p config.Provider, f *entryForm) error {
+	e := f.channel()
+	e.Name, e.New = h.freeChannelName(p.ID), true
+	e.Kind, e.Model = cmp.Or(p.Kind, e.Kind), cmp.Or(e.Model, f.Get("listed"))
+	if e.BaseURL == "" {
+		f.refuse("baseURL", "enter the server's address")
+	}
+	if p.NeedsKey && e.APIKey == "" && !e.KeepKey {
+		f.refuse("apiKey", p.Name+" needs an API key")
+	}
+	page, err := settings.Setup{Provider: p}, f.mistake
+	if saving := f.Get("do") != "test"; err == nil && saving && e.Model != "" {
+		if err = h.Catalog.SaveChannel(ctx(c), e); err == nil {
+			return h.startChatting(c, e.Name)
+		}
+	} else if err == nil {
+		var found catalog.Connection
+		found, err = h.tryChannel(c, f, e)
+		page.Connected, page.Models = err == nil, modelIDs(catalog.ChatModels(found.Models))
+		if !slices.Contains(page.Models, f.Get("listed")) {
+			f.Del("listed")
+		}
+	}
+	status, err := f.blame(err)
+	if err != nil {
+		return err
+	}
+	f.hold(h.Catalog.HoldChannel(e))
+	page.Form, page.Tried = f.Form, status == http.StatusOK || f.text("model") != ""
+	return h.page(c, status, setupTitle, settings.SetupForm(page), settingsStyles)
+}
+
+// startChatting opens a new thread that the channel answers.
+func (h *handlers) startChatting(c echo.Context, channel string) error {
+	ch, err := h.Catalog.Channel(channel)
+	if err != nil {
+		return err
+	}
+	if ch.Default {
+		return goTo(c, "/new")
+	}
+	return goTo(c, ui.URL("/new", "model", ch.Name+"/"+ch.Model))
+}
+
+func (h *handlers) freeChannelName(wanted string) string {
+	channels := h.Catalog.Channels()
+	for n, name := 2, wanted; ; n, name = n+1, wanted+"-"+strconv.Itoa(n) {
+		if !slices.ContainsFunc(channels, func(ch catalog.Channel) bool { return ch.Name == name && ch.Source != catalog.FromEnvironment }) {
+			return name
+		}
+	}
+}
