@@ -28,7 +28,11 @@ func retried(m *thread.Message) bool {
 func (r *Renderer) work(v view, steps []*thread.Step) *dom.Node {
 	rows := make([]*dom.Node, len(steps))
 	for i, s := range steps {
-		rows[i] = remember(&r.steps, s.Seq(), s.LastSeq(), func() *dom.Node { return r.step(v, s, i == 0) })
+		key := s.Seq()
+		if i == 0 {
+			key = -key // the first is drawn open, and a retry can make another step the first
+		}
+		rows[i] = remember(&r.steps, key, s.LastSeq(), func() *dom.Node { return r.step(v, s, i == 0) })
 	}
 	attrs := []dom.Attr{{Name: "class", Value: "work"}, {Name: "name", Value: "work"}}
 	if r.StepsOpen {

@@ -17,6 +17,7 @@ import (
 	"respool/internal/config"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server"
+	"respool/store"
 )
 
 // Secrets that tests can look for.
@@ -95,6 +96,21 @@ func (s *Server) start(t *testing.T) {
 func (s *Server) Restart() {
 	s.t.Helper()
 	s.stop()
+	s.start(s.t)
+}
+
+// RestartAfter is Restart with a change to the database in between.
+func (s *Server) RestartAfter(change func(*store.Store)) {
+	s.t.Helper()
+	s.stop()
+	db, err := store.Open(s.t.Context(), filepath.Join(s.Data, "respool.db"))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	change(db)
+	if err := db.Close(); err != nil {
+		s.t.Fatal(err)
+	}
 	s.start(s.t)
 }
 
