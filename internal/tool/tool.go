@@ -29,6 +29,8 @@ type Spec struct {
 	Description string
 	Schema      json.RawMessage // JSON Schema of the arguments
 	ReadOnly    bool            // no side effects, so it may run beside other calls
+	// Concurrent says that, despite its side effects, calls that a model makes in one reply may run at the same time.
+	Concurrent bool
 }
 
 // Label describes a call to people: "Read store/append.go", "Run go test ./...".

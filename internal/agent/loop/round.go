@@ -27,9 +27,10 @@ const (
 //   - A call waits for every earlier call that has side effects.
 //   - A call with side effects also waits for earlier read-only calls, except
 //     those that are themselves waiting for a person.
+//   - Between calls of concurrent tools, it is enough that the earlier has started.
 //
-// So neighbouring read-only calls run together, and an unanswered request holds
-// up only what it could change.
+// So neighbouring reads run together, as do neighbouring commands, and an
+// unanswered request holds up only what it could change.
 type round struct {
 	run
 	running map[string]*execution
@@ -107,10 +108,12 @@ func (r *round) advance(ctx context.Context) (waiting bool, err error) {
 	var events []thread.Payload
 	var starts []*execution
 	var effects, reads bool // whether a call of that sort is ahead
+	var barrier bool        // whether one of the effects ahead holds up even a concurrent call
 	for _, b := range unfinished(toolCalls(m, len(m.Calls))) {
 		call, t := b.Tool, r.tool(b.Tool.Name)
 		readOnly := t == nil || t.Spec().ReadOnly
-		ready := !effects && (readOnly || !reads) && len(r.running)+len(starts) < maxParallel
+		concurrent := !readOnly && t.Spec().Concurrent
+		ready := (!effects || concurrent && !barrier) && (readOnly || !reads) && len(r.running)+len(starts) < maxParallel
 		event, err := r.move(ctx, call, t, ready, effects)
 		if err != nil {
 			return false, err
@@ -118,15 +121,16 @@ func (r *round) advance(ctx context.Context) (waiting bool, err error) {
 		if event != nil {
 			events = append(events, event)
 		}
-		asked := call.Status == thread.StepWaiting
+		asked, started := call.Status == thread.StepWaiting, call.Status == thread.StepRunning
 		switch event.(type) {
 		case thread.ToolResult:
 			continue
 		case thread.ApprovalRequest:
 			asked = true
 		case thread.ToolStart:
-			starts = append(starts, r.newExecution(t, call))
+			starts, started = append(starts, r.newExecution(t, call)), true
 		}
+		barrier = barrier || !readOnly && (!concurrent || !started)
 		waiting, effects, reads = waiting || asked, effects || !readOnly, reads || (readOnly && !asked)
 	}
 	if len(events) == 0 || ctx.Err() != nil {

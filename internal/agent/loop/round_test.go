@@ -54,6 +54,20 @@ func TestReadsRunTogetherAndSideEffectsInOrder(t *testing.T) {
 	wantList(t, atStart, "0", "0", "2", "3", "4", "4")
 }
 
+func TestCommandsRunTogetherOnceTheEarlierIsAllowed(t *testing.T) {
+	shell, write := &probe{name: "shell", concurrent: true, ask: asks, run: meeting()}, &probe{name: "write"}
+	c := newChat(t, calling("shell a", "shell b", "write c"), shell, write)
+	open := c.waiting()
+	c.allow(open[1])
+	wantList(t, titles(c.waiting()), "a")
+	wantList(t, append(shell.words(), write.words()...))
+
+	c.allow(open[0])
+	c.finish()
+	wantList(t, c.lastRequest().ToolResults()[:2], "met", "met")
+	wantList(t, write.words(), "c")
+}
+
 func TestApprovalsAreAskedUpFrontAndKeepTheOrder(t *testing.T) {
 	shell := &probe{name: "shell", ask: asks}
 	c := newChat(t, calling("shell a", "shell b", "shell c"), shell)

@@ -185,17 +185,18 @@ func wordOf(args json.RawMessage) string {
 
 // probe is a tool that takes a word, remembers it and by default says it back.
 type probe struct {
-	name     string
-	readOnly bool
-	ask      func(word string, rules []thread.Rule) (*tool.Ask, error)
-	run      func(ctx context.Context, call tool.Call) (tool.Result, error)
+	name       string
+	readOnly   bool
+	concurrent bool
+	ask        func(word string, rules []thread.Rule) (*tool.Ask, error)
+	run        func(ctx context.Context, call tool.Call) (tool.Result, error)
 
 	mu  sync.Mutex
 	ran []string
 }
 
 func (p *probe) Spec() tool.Spec {
-	return tool.Spec{Name: p.name, ReadOnly: p.readOnly,
+	return tool.Spec{Name: p.name, ReadOnly: p.readOnly, Concurrent: p.concurrent,
 		Schema: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`)}
 }
 

@@ -58,7 +58,7 @@ func inputSchema(t *sdk.Tool) string {
 
 // Spec takes the server's word that a tool only reads, but only to let calls run side by side.
 func (t remoteTool) Spec() tool.Spec {
-	return tool.Spec{Name: t.name, Description: t.description, Schema: json.RawMessage(t.schema), ReadOnly: t.readOnly}
+	return tool.Spec{Name: t.name, Description: t.description, Schema: json.RawMessage(t.schema), ReadOnly: t.readOnly, Concurrent: true}
 }
 
 func (t remoteTool) Label(args json.RawMessage) tool.Label {

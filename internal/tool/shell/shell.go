@@ -62,7 +62,7 @@ func parse(raw json.RawMessage) (arguments, error) {
 
 func (t shellTool) Spec() tool.Spec {
 	fill := strings.NewReplacer("{shell}", interpreter().name, "{timeout}", fmt.Sprint(t.Timeout.Seconds()))
-	return tool.Spec{Name: name, Description: fill.Replace(description), Schema: fmt.Appendf(nil, `{
+	return tool.Spec{Name: name, Description: fill.Replace(description), Concurrent: true, Schema: fmt.Appendf(nil, `{
 		"type": "object",
 		"properties": {
 			"command": {"type": "string", "description": "The command line"},
