@@ -1,0 +1,50 @@
+package e2e
+
+import "respool/internal/llm/llmtest"
+
+// modelTitle is the model's answer to every request for a title. Scripts never see those.
+const modelTitle = "A scripted title"
+
+// reply is a model call that the test writes piece by piece. It stays open until end or cut.
+type reply struct {
+	*llmtest.Call
+	last chan func()
+}
+
+func (s *server) script(script llmtest.Script) llmtest.Script {
+	over := s.t.Context().Done()
+	return func(c *llmtest.Call) {
+		switch {
+		case c.IsTitle():
+			c.Text(modelTitle)
+		case script != nil:
+			script(c)
+		default:
+			r := &reply{c, make(chan func(), 1)}
+			select {
+			case s.replies <- r:
+			case <-over:
+			}
+			select {
+			case last := <-r.last:
+				last()
+			case <-over:
+			}
+		}
+	}
+}
+
+// reply waits for the next call to a model that has no script.
+func (s *server) reply() *reply {
+	s.t.Helper()
+	return receive(s.t, s.replies, "a call to the model")
+}
+
+// end finishes the reply, after any last text.
+func (r *reply) end(chunks ...string) { r.last <- func() { r.Text(chunks...) } }
+
+// call finishes the reply with a call to a tool.
+func (r *reply) call(tool, args string) { r.last <- func() { r.ToolCall(tool, args) } }
+
+// cut drops the connection.
+func (r *reply) cut() { r.last <- r.Cut }
