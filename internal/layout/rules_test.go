@@ -18,9 +18,10 @@ var rules = []rule{
 		"internal/cli/...", "internal/llm/*", "internal/tool/*", "internal/agent/*", "internal/eval/*",
 	}},
 	{packages: "views/...", may: []string{
-		"views/...", "static", "internal/account", "internal/config", "internal/dom", "internal/eval", "internal/markdown", "internal/thread",
+		"views/...", "static", "internal/account", "internal/config", "internal/dom", "internal/eval", "internal/markdown", "internal/search",
+		"internal/thread",
 	}},
-	{packages: "store/...", may: []string{"migrations", "internal/account", "internal/eval", "internal/thread", "internal/wake"}},
+	{packages: "store/...", may: []string{"migrations", "internal/account", "internal/eval", "internal/search", "internal/thread", "internal/wake"}},
 	{packages: "static/..."},
 	{packages: "migrations"},
 
@@ -49,7 +50,8 @@ var rules = []rule{
 	{packages: "internal/live", may: []string{"store", "views/...", "internal/dom", "internal/thread", "internal/wake"}},
 	{packages: "internal/markdown/...", may: []string{"internal/dom"}},
 	{packages: "internal/run", may: []string{"store", "internal/agent", "internal/thread", "internal/wake"}},
-	{packages: "internal/tool/...", may: []string{"internal/thread"}},
+	{packages: "internal/search", may: []string{"internal/thread"}},
+	{packages: "internal/tool/...", may: []string{"internal/thread", "internal/tool/proc"}},
 	{packages: "internal/voice", may: []string{"internal/run", "internal/thread", "internal/tool"}},
 
 	// These drive the built binary.
