@@ -45,6 +45,9 @@ func (h *handlers) channelForm(c echo.Context) error {
 		"kind": {ch.Kind}, "baseURL": {ch.BaseURL}, "region": {ch.Region}, "model": {ch.Model},
 		"failover": ch.Failover, "headers.name": sortedNames(ch.Headers),
 	}}
+	if ch.Locked && ch.HasKey {
+		f.Field = "apiKey"
+	}
 	for _, m := range ch.Models {
 		cells := []string{m.ID, wholeText(m.ContextTokens), decimalText(m.InputPrice), decimalText(m.OutputPrice), flagText(m.Images), flagText(m.PDF)}
 		for i, column := range settings.ModelColumns() {
@@ -55,11 +58,10 @@ func (h *handlers) channelForm(c echo.Context) error {
 }
 
 func (h *handlers) showChannel(c echo.Context, status int, ch catalog.Channel, f settings.Form, test settings.Notice) error {
+	// A key that cannot be read counts too, so that saving asks for it instead of dropping it unseen.
+	f.KeyKept = f.KeyKept || ch.HasKey
 	if !ch.Locked {
-		f.KeyKept, f.Kept = f.KeyKept || ch.HasKey, append(f.Kept, sortedNames(ch.Headers)...)
-	} else if ch.HasKey {
-		// Saving then asks for the key, instead of dropping it unseen.
-		f.KeyKept = true
+		f.Kept = append(f.Kept, sortedNames(ch.Headers)...)
 	}
 	page := settings.ChannelEditor{
 		Editor: newEditor(c, settings.ChannelsURL, f, h.channelOrigin(ch)),

@@ -34,6 +34,9 @@ func (h *handlers) listWorkspaces(c echo.Context) error {
 		if row.Chosen, err = h.Catalog.Preference(ctx(c), w.ID); err != nil {
 			return err
 		}
+		if problem := h.Catalog.CheckFolder(w.Dir); problem != nil {
+			row.Problem = problem.Error()
+		}
 		rows = append(rows, row)
 	}
 	return h.settingsList(c, settings.WorkspacesURL, settings.Workspaces(rows))
@@ -156,9 +159,16 @@ func (h *handlers) deleteWorkspace(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	current, err := h.workspace(c)
+	if err != nil {
+		return err
+	}
 	if err := h.Runs.DeleteWorkspace(ctx(c), w.ID); err != nil {
 		return err
 	}
 	h.forget(c, w.ID)
+	if current.ID == w.ID {
+		return goTo(c, "/") // where the page's stream is sending it too
+	}
 	return h.finish(c, settings.WorkspacesURL, "Deleted", w.Name, nil)
 }

@@ -11,6 +11,7 @@ import (
 
 	"respool/internal/catalog"
 	"respool/internal/config"
+	"respool/internal/llm"
 	"respool/views/settings"
 	"respool/views/ui"
 )
@@ -68,6 +69,9 @@ func (h *handlers) continueSetup(c echo.Context, p config.Provider, f *entryForm
 		var found catalog.Connection
 		found, err = h.tryChannel(c, f, e)
 		page.Connected, page.Models = err == nil, modelIDs(catalog.ChatModels(found.Models))
+		if llm.ClassOf(err) == llm.ClassAuth {
+			err = &config.FieldError{Field: "apiKey", Message: err.Error()}
+		}
 		if !slices.Contains(page.Models, f.Get("listed")) {
 			f.Del("listed")
 		}

@@ -18,6 +18,8 @@ const (
 	infoWait = 250 * time.Millisecond
 	// pickWait is how long an answer waits to learn which model it will be given by. After that the link picks one unnamed.
 	pickWait = 3 * time.Second
+	// firstByteStalls is how many stall timeouts a reply has to begin in, since a local model is silent while it loads.
+	firstByteStalls = 5
 )
 
 // Agent implements run.Agents.
@@ -35,7 +37,10 @@ func (c *Catalog) Agent(ctx context.Context, t thread.Thread) (agent.Agent, erro
 	c.AwaitServers(ctx)
 	chat, policy := c.opts.Config.Chat, p.preset.Context
 	a := &loop.Agent{
-		Chain:           llm.Chain{Targets: p.targets(), Attempts: chat.RetryAttempts, Delay: chat.RetryDelay, Stall: chat.StallTimeout},
+		Chain: llm.Chain{
+			Targets: p.targets(), Attempts: chat.RetryAttempts, Delay: chat.RetryDelay,
+			Stall: chat.StallTimeout, FirstByte: firstByteStalls * chat.StallTimeout,
+		},
 		Info:            map[string]llm.ModelInfo{},
 		System:          cmp.Or(p.preset.System, systemPrompt(time.Now(), p.workspace.Dir)),
 		Temperature:     p.preset.Temperature,

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"respool/internal/catalog"
 	"respool/internal/config"
@@ -59,6 +60,17 @@ func TestFailoverUsesTheBackupsOwnKeyAndModel(t *testing.T) {
 	title, err := r.Title(t.Context(), th, "hello")
 	check(t, err)
 	equal(t, "title", title, "from the backup")
+}
+
+func TestAServerThatSaysNothingFailsOver(t *testing.T) {
+	silent := openAI("silent", llmtest.New(t, (*llmtest.Call).Hang).URL, "m")
+	silent.Failover = []string{"backup"}
+	backup := llmtest.New(t, llmtest.Say("ok"))
+	r := start(t, func(o *catalog.Options) {
+		o.Config.Channels = []config.Channel{silent, openAI("backup", backup.URL, "m")}
+		o.Config.Chat.StallTimeout = 50 * time.Millisecond
+	})
+	equal(t, "the last one tried", r.ask(r.thread(thread.Choice{}), "hello").LastCall().Channel, "backup")
 }
 
 func TestAThreadCanChangeProvider(t *testing.T) {

@@ -97,7 +97,8 @@ func New(ctx context.Context, opts Options) (*Catalog, error) {
 	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	c.current.Store(&snapshot{})
 	c.pool = mcp.NewPool(mcp.Options{
-		Env: c.opts.Environ, Secrets: func() []string { return c.current.Load().secrets }, Logger: c.log, Version: opts.Version,
+		Env: c.opts.Environ, Secrets: func() []string { return c.current.Load().secrets },
+		OnChange: c.changed, Logger: c.log, Version: opts.Version,
 	})
 	if err := c.reload(ctx); err != nil {
 		c.Close()

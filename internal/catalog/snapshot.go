@@ -75,8 +75,12 @@ func (c *Catalog) reload(ctx context.Context) error {
 	next.secrets = c.knownSecrets(next)
 	c.current.Store(next)
 	c.pool.Set(next.runnable())
+	c.changed() // the store's own wake-up came while the old snapshot was current
 	return nil
 }
+
+// changed has open pages look at the settings again.
+func (c *Catalog) changed() { c.store.Wakes.Wake(store.TopicSettings) }
 
 // named is a stored entry with its value decoded.
 type named[T any] struct {

@@ -93,7 +93,7 @@ func (c *Catalog) SaveWorkspace(ctx context.Context, w thread.Workspace) (thread
 		if err := (config.Workspace{Name: w.Name, Dir: w.Dir}).Validate(); err != nil {
 			return err
 		}
-		if err := c.checkFolder(w.Dir); err != nil {
+		if err := c.CheckFolder(w.Dir); err != nil {
 			return err
 		}
 		if w.Preset != "" && s.preset(w.Preset) == nil {
@@ -107,7 +107,8 @@ func (c *Catalog) SaveWorkspace(ctx context.Context, w thread.Workspace) (thread
 	return w, err
 }
 
-func (c *Catalog) checkFolder(dir string) error {
+// CheckFolder returns a *config.FieldError unless dir is empty or can be a workspace's folder.
+func (c *Catalog) CheckFolder(dir string) error {
 	if dir == "" {
 		return nil
 	}

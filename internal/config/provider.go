@@ -24,11 +24,11 @@ func Providers() []Provider {
 	const byKey, here = "With an API key", "On this computer"
 	return []Provider{
 		{ID: "openai", Name: "OpenAI", Where: byKey, Kind: KindOpenAI, BaseURL: "https://api.openai.com/v1", NeedsKey: true,
-			Help: "Paste a key from platform.openai.com. It is sent only to the address below."},
+			Help: "Paste a key from platform.openai.com."},
 		{ID: "anthropic", Name: "Anthropic", Where: byKey, Kind: KindAnthropic, BaseURL: "https://api.anthropic.com", NeedsKey: true,
-			Help: "Paste a key from the Claude Console. It is sent only to the address below."},
+			Help: "Paste a key from the Claude Console."},
 		{ID: "openrouter", Name: "OpenRouter", Where: byKey, Kind: KindOpenAI, BaseURL: "https://openrouter.ai/api/v1", NeedsKey: true,
-			Help: "Paste a key from openrouter.ai. It is sent only to the address below."},
+			Help: "Paste a key from openrouter.ai."},
 		{ID: "litellm", Name: "LiteLLM", Where: "Your own gateway", Kind: KindOpenAI, BaseURL: "http://127.0.0.1:4000/v1",
 			Help: "Give your gateway's address, and one of its keys if it asks for them."},
 		{ID: "ollama", Name: "Ollama", Where: here, Kind: KindOpenAI, BaseURL: "http://127.0.0.1:11434/v1", Local: true,

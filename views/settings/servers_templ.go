@@ -162,7 +162,7 @@ func serverRow(s Server) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<p class=\"soft\"><code>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<p class=\"hint\"><code>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -193,7 +193,7 @@ func serverRow(s Server) templ.Component {
 		}
 		switch {
 		case s.Error != "":
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<p class=\"note bad output\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<p class=\"note bad stderr\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -400,7 +400,7 @@ func ServerForm(e Editor) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = areaField(e.Form, "args", "Arguments", "One on each line, without quotes.", templ.Attributes{
+				templ_7745c5c3_Err = areaField(e.Form, "args", "Arguments", "One on each line, without quotes. They are stored as they are, so put a token in a variable.", templ.Attributes{
 					"rows": "3", "autocapitalize": "off", "spellcheck": "false", "placeholder": "-y\n@modelcontextprotocol/server-filesystem\n/path/to/folder",
 				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {

@@ -212,7 +212,7 @@ func SetupForm(s Setup) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if s.Provider.NeedsKey {
-			templ_7745c5c3_Err = keyField(s.Form, "API key", "Stored encrypted on this server and never shown again.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = keyField(s.Form, "API key", "Stored encrypted, and sent only to the address above.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

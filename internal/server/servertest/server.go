@@ -41,6 +41,8 @@ type Server struct {
 	Link   string // the sign-in link
 	Folder string
 	Data   string
+	// Environ is added to the server's environment at the next restart.
+	Environ []string
 
 	opts cli.ServeOptions
 	stop func()
@@ -72,7 +74,7 @@ func (s *Server) start(t *testing.T) {
 	printed, stdout := io.Pipe()
 	ended := make(chan error, 1)
 	go func() {
-		err := server.Serve(ctx, s.opts, server.Process{Version: "test", Environ: []string{"PATH=" + os.Getenv("PATH")}, Stdout: stdout, Stderr: &s.log})
+		err := server.Serve(ctx, s.opts, server.Process{Version: "test", Environ: append([]string{"PATH=" + os.Getenv("PATH")}, s.Environ...), Stdout: stdout, Stderr: &s.log})
 		stdout.CloseWithError(err)
 		ended <- err
 	}()
