@@ -24,11 +24,21 @@ export function on(type, selector, handle) {
 /** A random id. crypto.randomUUID does not exist over plain HTTP. */
 export const randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(3)), (n) => n.toString(36)).join('');
 
-let toastTimer = 0;
-
-/** @param {string} text shown for a few seconds, and read out */
-export function toast(text) {
-  byId('toast').textContent = text;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => byId('toast').replaceChildren(), 6000);
+/**
+ * A live region that is emptied again, so that nobody comes across its text later.
+ * @param {string} id
+ * @returns {(text: string) => void}
+ */
+function region(id) {
+  let timer = 0;
+  return (text) => {
+    byId(id).textContent = text;
+    clearTimeout(timer);
+    timer = setTimeout(() => byId(id).replaceChildren(), 6000);
+  };
 }
+
+/** Shows text for a few seconds, and reads it out. */
+export const toast = region('toast');
+/** Only reads text out. */
+export const announce = region('announce');

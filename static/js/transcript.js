@@ -1,5 +1,5 @@
 // What a reader does with messages, and what they are told about them.
-import { byId, on, toast } from './page.js';
+import { announce, byId, on, toast } from './page.js';
 import { serverNow } from './stream.js';
 
 /**
@@ -23,7 +23,7 @@ async function copy(button, pending) {
       if (!copied) throw Error();
     }
     button.classList.add('copied');
-    byId('announce').textContent = 'Copied';
+    announce('Copied');
     setTimeout(() => button.classList.remove('copied'), 1500);
   } catch {
     toast('That could not be copied.');
@@ -78,8 +78,8 @@ let writing = null;
 function patched() {
   // The log itself is silent, so that a screen reader hears an answer once, when it is finished.
   if (writing && !writing.hasAttribute('aria-busy')) {
-    const said = writing.querySelectorAll(':scope > :is(.prose, .failure, .approval)');
-    byId('announce').textContent = Array.from(said, (el) => el.textContent).join(' ');
+    const said = writing.querySelectorAll(':scope > .prose, .failure > p, .approval > h2');
+    announce(Array.from(said, (el) => el.textContent).join(' '));
   }
   writing = messages.lastElementChild?.hasAttribute('aria-busy') ? messages.lastElementChild : null;
   tick();
