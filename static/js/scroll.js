@@ -28,11 +28,11 @@ const fromEnd = -scroller.scrollTop;
 scroller.classList.add('steered');
 const found = document.querySelector('.found');
 if (found) found.scrollIntoView({ block: 'center' });
-else scroller.scrollTop = scroller.scrollHeight - scroller.clientHeight - fromEnd;
-setFollowing(gap() < 8);
+else if (!document.getElementById('welcome')) scroller.scrollTop = scroller.scrollHeight - scroller.clientHeight - fromEnd;
+setFollowing(gap() < 8 || !!document.getElementById('welcome'));
 lastTop = scroller.scrollTop;
 
-const resized = new ResizeObserver(() => following && follow());
+const resized = new ResizeObserver(() => following && byId('log').querySelector('.message') && follow());
 resized.observe(scroller);
 resized.observe(byId('column'));
 

@@ -101,12 +101,12 @@ func Trace(m *thread.Message) *dom.Node {
 	return ui.Leaf(id, trace(id, m))
 }
 
-// workFacts gives " · 3 steps · 12 s". The time is added at the end, so that the line is not sent with every frame.
+// workFacts gives "thinking · 3 steps · 12 s". The time is added at the end, so that the line is not sent with every frame.
 func workFacts(m *thread.Message, steps []*thread.Step) string {
 	if len(steps) == 0 {
-		return ""
+		return "attempts"
 	}
-	facts := " · " + ui.Count(len(steps), "step")
+	facts := "thinking · " + ui.Count(len(steps), "step")
 	var total time.Duration
 	for _, s := range steps {
 		total += s.Duration()

@@ -34,7 +34,7 @@ var icons = map[string]string{
 	"left":     "m14 6-6 6 6 6",
 	"menu":     "M4 7h16M4 12h16M4 17h10",
 	"minus":    "M6 12h12",
-	"more":     "M5 11.5v1m7-1v1m7-1v1",
+	"more":     "M5 11.2a.8.8 0 1 0 .01 0m7 0a.8.8 0 1 0 .01 0m7 0a.8.8 0 1 0 .01 0",
 	"pin":      "M8 4h8M9.5 4v6L6 15h12l-3.5-5V4M12 15v6",
 	"plus":     "M12 5v14M5 12h14",
 	"retry":    "M19.5 13A7.5 7.5 0 1 1 17 6.5L20 9M20 4v5h-5",

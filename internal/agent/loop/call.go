@@ -74,7 +74,7 @@ func (r run) failed(ctx context.Context, rec *recorder, failure error, retried b
 		failure = fmt.Errorf("%w Shorten the message, clear the context or choose a model with a larger one.", failure) //nolint:staticcheck // It is shown as a sentence.
 	}
 	if rec.channel != "" {
-		failure = fmt.Errorf("%s: %w", rec.channel, failure)
+		failure = fmt.Errorf("channel %s: %w", rec.channel, failure)
 	}
 	if (rec.shown || rec.stale) && class != llm.ClassEmpty {
 		return agent.Cut{Err: failure}
