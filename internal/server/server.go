@@ -17,11 +17,13 @@ import (
 
 	"respool/handlers"
 	"respool/internal/account"
+	"respool/internal/agent/tour"
 	"respool/internal/catalog"
 	"respool/internal/cli"
 	"respool/internal/datadir"
 	"respool/internal/listen"
 	"respool/internal/run"
+	"respool/internal/thread"
 	"respool/static"
 	"respool/store"
 )
@@ -67,6 +69,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	cat, err := catalog.New(ctx, catalog.Options{
 		Config: opts.Config, Store: db, SecretKey: secretKey, DataDir: dir.Path(""), Environ: p.Environ,
 		Secrets: []string{opts.Token}, Logger: log, Version: p.Version,
+		Agents: []catalog.Builtin{{Name: thread.TourAgent, Title: tour.Title, Description: tour.Description, Agent: tour.Agent{}}},
 	})
 	if err != nil {
 		return err
