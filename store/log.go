@@ -78,7 +78,7 @@ func (l *Log) project(e thread.Event) error {
 	id := l.Thread.ID
 	switch d := e.Data.(type) {
 	case thread.UserMessage:
-		return l.place(e, d.Parent)
+		return errors.Join(l.place(e, d.Parent), l.index(e.Message))
 	case thread.Divider:
 		return l.place(e, d.Parent)
 	case thread.RunStart:
@@ -101,7 +101,7 @@ func (l *Log) project(e thread.Event) error {
 	case thread.TextEnd, thread.ReasoningEnd, thread.TextWasReasoning, thread.ToolResult:
 		return l.pack(e)
 	case thread.RunEnd:
-		return errors.Join(l.pack(e), l.tx.do(`DELETE FROM approvals WHERE thread = $1 AND message = $2`, id, e.Message))
+		return errors.Join(l.pack(e), l.index(e.Message), l.tx.do(`DELETE FROM approvals WHERE thread = $1 AND message = $2`, id, e.Message))
 	}
 	return nil
 }

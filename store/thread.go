@@ -56,9 +56,13 @@ func (t *tx) createThread(th thread.Thread) error {
 		return err
 	}
 	t.wake(TopicThreads, th.ID)
-	return t.change(ErrExists, `INSERT INTO threads (id, workspace, title, title_source, preset, model, agent, created_at, updated_at)
+	err := t.change(ErrExists, `INSERT INTO threads (id, workspace, title, title_source, preset, model, agent, created_at, updated_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) ON CONFLICT (id) DO NOTHING`,
 		th.ID, th.Workspace, th.Title, th.TitleSource, th.Preset, th.Model, th.Agent, t.now)
+	if err != nil {
+		return err
+	}
+	return t.indexTitle(th)
 }
 
 // EditThread lets edit change a thread's title, choice, pin and archive mark.
@@ -75,6 +79,9 @@ func (s *Store) EditThread(ctx context.Context, id string, edit func(*thread.Thr
 
 func (t *tx) saveThread(th thread.Thread) error {
 	t.wake(TopicThreads, th.ID)
+	if err := t.indexTitle(th); err != nil {
+		return err
+	}
 	return t.do(`UPDATE threads SET title = $2, title_source = $3, preset = $4, model = $5, agent = $6, pinned = $7, archived = $8,
 		updated_at = $9, seq = $10, status = $11, leaf = $12, input_tokens = $13, output_tokens = $14, cost = $15, priced = $16,
 		unpriced = $17, context_used = $18, context_size = $19 WHERE id = $1`,
