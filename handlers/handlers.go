@@ -72,6 +72,10 @@ func (h *handlers) pageRoutes(g *echo.Group) {
 	g.GET("/threads", h.archive)
 	g.GET("/inbox", h.inbox)
 	g.GET("/live", h.live)
+	g.GET("/search", h.searchPage)
+	g.GET("/palette", h.palette)
+	g.GET("/palette/results", h.paletteResults)
+	g.GET("/shortcuts", h.shortcuts)
 
 	g.GET("/t/:id", h.showThread)
 	g.GET("/t/:id/older", h.olderMessages)
@@ -107,6 +111,7 @@ func (h *handlers) pageRoutes(g *echo.Group) {
 func (h *handlers) apiRoutes(g *echo.Group) {
 	g.GET("/debug", h.apiDebug)
 	g.POST("/debug", h.apiSetDebug)
+	g.GET("/search", h.apiSearch)
 	g.GET("/threads", h.apiListThreads)
 	g.POST("/threads", h.apiCreateThread)
 	g.GET("/threads/:id", h.apiThread)

@@ -1,5 +1,6 @@
 // Every signed-in page.
 import './forms.js';
+import './keys.js';
 import './stream.js';
 
 // The thread list is grouped by the reader's days, which may not be the server's.

@@ -1,0 +1,69 @@
+package handlers
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/api"
+	"respool/internal/search"
+	"respool/views"
+)
+
+const (
+	hitsPerPage    = 20
+	hitsPerAPIPage = 50
+	titleHits      = 5
+)
+
+// findMessages reads the page of hits that ?cursor= asks for, and returns the cursor of the next, if any.
+func (h *handlers) findMessages(c echo.Context, query search.Query, limit int) ([]search.Hit, string, error) {
+	before, err := number("cursor", c.QueryParam("cursor"), 0)
+	if err != nil {
+		return nil, "", err
+	}
+	hits, more, err := h.Store.Search(ctx(c), query, before, limit)
+	if !more {
+		return hits, "", err
+	}
+	return hits, strconv.FormatInt(hits[len(hits)-1].Position, 10), nil
+}
+
+// find answers ?q= with messages, and on the first page with threads too.
+func (h *handlers) find(c echo.Context, limit int) (f views.Found, err error) {
+	text := c.QueryParam("q")
+	f = views.Found{Text: search.Clip(text), Query: search.Parse(text), Later: c.QueryParam("cursor") != "", Zone: zone(c)}
+	if f.Messages, f.Next, err = h.findMessages(c, f.Query, limit); err != nil {
+		return f, err
+	}
+	if !f.Later {
+		if f.Threads, err = h.Store.SearchTitles(ctx(c), f.Query, titleHits); err != nil {
+			return f, err
+		}
+	}
+	f.Workspaces, err = h.Store.Workspaces(ctx(c))
+	return f, err
+}
+
+func (h *handlers) searchPage(c echo.Context) error {
+	found, err := h.find(c, hitsPerPage)
+	if err != nil {
+		return err
+	}
+	return h.page(c, http.StatusOK, "Search", views.SearchPage(found), "css/search.css")
+}
+
+func (h *handlers) apiSearch(c echo.Context) error {
+	hits, next, err := h.findMessages(c, search.Parse(c.QueryParam("q")), hitsPerAPIPage)
+	if err != nil {
+		return err
+	}
+	results := make([]api.SearchResult, len(hits))
+	for i, hit := range hits {
+		results[i] = api.SearchResult{
+			Thread: hit.Thread.ID, Message: hit.Message, Snippet: hit.Snippet.String(), Title: hit.Thread.Title, Role: hit.Role, At: hit.At,
+		}
+	}
+	return c.JSON(http.StatusOK, api.SearchResults{Results: results, Next: next})
+}

@@ -1,0 +1,43 @@
+// Listens for shortcuts. Most of what they do is loaded when one is first used.
+import { byId, on } from './page.js';
+
+const scroller = byId('scroll');
+const box = /** @type {HTMLElement | null} */ (document.querySelector('#composer textarea'));
+// On a Mac, Control+K edits text.
+export const mac = /Mac|iP/.test(navigator.platform);
+if (mac) byId('search-link').lastElementChild?.replaceChildren('⌘K');
+/** @type {string[] | undefined} keys pressed while the palette loads, which must not reach the page below */
+let early;
+
+function palette() {
+  if (early) return;
+  early = [];
+  import('./palette.js').then((module) => module.open(early ?? [])).finally(() => (early = undefined));
+}
+
+on('click', '#search-link', (_, e) => {
+  if (e.metaKey || e.ctrlKey) return;
+  e.preventDefault();
+  palette();
+});
+
+on('keydown', 'body', (_, e) => {
+  const target = /** @type {HTMLElement} */ (e.target);
+  // A layout without Latin letters goes by the key's place.
+  const key = (e.key > '~' ? e.code.replace('Key', '') : e.key)?.toLowerCase();
+  if (e.isComposing || e.altKey) return;
+  if (key === 'k' && !e.shiftKey && (mac ? e.metaKey : e.ctrlKey)) palette();
+  else if (e.ctrlKey || e.metaKey) return;
+  else if (early && /^(.|Enter|Backspace)$/u.test(e.key)) {
+    early.push(e.key);
+    e.stopPropagation();
+  } else if (e.repeat || document.querySelector('dialog[open], :popover-open')) return;
+  else if (key === 'escape' && (target === box || target === scroller)) (target === box ? scroller : box)?.focus();
+  else if (!/^[nijksc?]$/.test(key) || target.matches('input, textarea, select') || document.cookie.includes('single_keys=off')) return;
+  else if (key === 'i') box?.focus();
+  else import('./shortcuts.js').then((module) => module.run(key));
+  e.preventDefault();
+});
+
+// Someone who came by J or K is still not typing.
+if (location.hash === '#scroll') scroller.focus();
