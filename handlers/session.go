@@ -24,16 +24,12 @@ const (
 	keyLastThread = "thread:" // followed by a workspace's id
 )
 
+// newSessions does without scs.New, which starts a memory store whose goroutine cannot be stopped without a race.
 func newSessions(opts Options) *scs.SessionManager {
-	sessions := scs.New()
-	if memory, ok := sessions.Store.(interface{ StopCleanup() }); ok {
-		memory.StopCleanup()
+	return &scs.SessionManager{
+		Store: store.Sessions{Store: opts.Store}, HashTokenInStore: true, Codec: scs.GobCodec{},
+		Lifetime: sessionLifetime, Cookie: scs.SessionCookie{Name: "respool_" + opts.Instance},
 	}
-	sessions.Store = store.Sessions{Store: opts.Store}
-	sessions.HashTokenInStore = true
-	sessions.Lifetime = sessionLifetime
-	sessions.Cookie.Name = "respool_" + opts.Instance
-	return sessions
 }
 
 // session loads the browser's session, and saves it before the reply begins if it has changed.
