@@ -18,7 +18,8 @@ func (h *handlers) stepBody(c echo.Context) error {
 		return err
 	}
 	seq, _ := strconv.ParseInt(c.QueryParam("step"), 10, 64) // no step has the seq zero
-	body := transcript.StepBody(c.Param("id"), m, seq)
+	r := transcript.Renderer{Thread: c.Param("id"), Mode: transcript.Mode{ReadOnly: c.QueryParam("at") != ""}}
+	body := r.StepBody(m, seq)
 	if body == nil {
 		return store.ErrNotFound
 	}

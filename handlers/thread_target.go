@@ -29,7 +29,11 @@ func (h *handlers) target(c echo.Context) (t thread.Thread, saved bool, err erro
 	return unsaved(id, w.ID, queryChoice(c)), false, err
 }
 
-// message folds the message that the path and ?message= name.
+// message folds the message that the path and ?message= name, as it stood at ?at= if that is given.
 func (h *handlers) message(c echo.Context) (*thread.Message, error) {
-	return h.Store.Message(ctx(c), c.Param("id"), c.QueryParam("message"), store.Now)
+	at, err := number("at", c.QueryParam("at"), store.Now)
+	if err != nil {
+		return nil, err
+	}
+	return h.Store.Message(ctx(c), c.Param("id"), c.QueryParam("message"), at)
 }

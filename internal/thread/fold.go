@@ -25,6 +25,10 @@ func Fold(events []Event) []*Message {
 // Apply folds the message's next event into it. The zero Message is the start.
 func (m *Message) Apply(e Event) {
 	m.LastSeq, m.LastAt = e.Seq, e.At
+	switch e.Data.(type) {
+	case RunStart, ModelStart, ModelEnd, ModelFail, ModelDiscard, ToolCall:
+		m.TraceSeq = e.Seq
+	}
 	switch d := e.Data.(type) {
 	case UserMessage:
 		m.begin(e, RoleUser, Done, d.Parent)

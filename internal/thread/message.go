@@ -30,6 +30,7 @@ type Message struct {
 	Calls     []*ModelCall
 	Approvals []*Approval
 	Usage     Total
+	TraceSeq  int64 // of the last event that changed Calls or the set of tool calls
 
 	open  *Block
 	tools map[string]*Block

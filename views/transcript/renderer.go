@@ -16,6 +16,7 @@ import (
 // that changed. It is not safe for concurrent use.
 type Renderer struct {
 	Thread string
+	Mode
 	// StepsOpen and Found are the reader's own state, for a page's first render only.
 	StepsOpen bool
 	Found     bool
@@ -35,21 +36,9 @@ func MessageID(seq int64) string { return elementID("m", seq) }
 
 func elementID(prefix string, seq int64) string { return prefix + strconv.FormatInt(seq, 10) }
 
-// view is a message with what its templates need to make addresses.
-type view struct {
-	*thread.Message
-	thread   string
-	id       string
-	versions []string
-}
-
-func (v view) url(action string, pairs ...string) string {
-	return ui.ThreadURL(v.thread, action, append([]string{"message", v.ID}, pairs...)...)
-}
-
 // Render draws the message. versions are those of its thread.Place.
 func (r *Renderer) Render(m *thread.Message, versions []string) *dom.Node {
-	v := view{m, r.Thread, MessageID(m.Seq), versions}
+	v := view{m, r.Mode, r.Thread, MessageID(m.Seq), versions}
 	class := "message " + string(m.Role)
 	if r.Found {
 		class += " found"

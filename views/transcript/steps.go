@@ -34,18 +34,25 @@ func (r *Renderer) work(v view, steps []*thread.Step) *dom.Node {
 		}
 		rows[i] = remember(&r.steps, key, s.LastSeq(), func() *dom.Node { return r.step(v, s, i == 0) })
 	}
-	attrs := []dom.Attr{{Name: "class", Value: "work"}, {Name: "name", Value: "work"}}
+	attrs := dom.Class("work")
+	if !v.readOnly() {
+		attrs = append(attrs, dom.Attr{Name: "name", Value: "work"}) // they share one side panel
+	}
 	if r.StepsOpen {
 		attrs = append(attrs, dom.Attr{Name: "open"})
 	}
-	return dom.Box("details", v.id+"w", attrs,
-		ui.Leaf(v.id+"s", workSummary(v, steps)),
-		dom.Box("div", v.id+"p", dom.Class("panel"),
-			ui.Leaf(v.id+"h", panelHeader(v)),
-			dom.Box("div", v.id+"l", nil, rows...),
-			dom.Box("div", v.id+"i", dom.Class("internal"),
-				ui.Leaf(v.id+"k", internalSwitch(v)),
-				ui.Leaf(v.id+"r", lazy(v.id+"r", "trace", v.url("/trace", "v", traceVersion(v.Message)))))))
+	panel := []*dom.Node{ui.Leaf(v.id+"h", panelHeader(v)), dom.Box("div", v.id+"l", nil, rows...)}
+	if !v.mode.NoTrace {
+		panel = append(panel, dom.Box("div", v.id+"i", dom.Class("internal"), ui.Leaf(v.id+"k", internalSwitch(v)), traceSection(v)))
+	}
+	return dom.Box("details", v.id+"w", attrs, ui.Leaf(v.id+"s", workSummary(v, steps)), dom.Box("div", v.id+"p", dom.Class("panel"), panel...))
+}
+
+func traceSection(v view) *dom.Node {
+	if v.mode.Inline {
+		return Trace(v.Message)
+	}
+	return ui.Leaf(v.id+"r", lazy(v.id+"r", "trace", v.url("/trace", "v", traceVersion(v.Message), "at", v.asAt(v.TraceSeq))))
 }
 
 // traceVersion changes whenever the trace does, which makes an open one load again.
@@ -64,10 +71,10 @@ func (r *Renderer) step(v view, s *thread.Step, first bool) *dom.Node {
 		attrs = append(attrs, dom.Attr{Name: "open"})
 	}
 	var body *dom.Node
-	if s.Status == thread.StepRunning || s.Action == nil && len(s.Thought.Text) <= inlineThought {
+	if v.mode.Inline || s.Status == thread.StepRunning || s.Action == nil && len(s.Thought.Text) <= inlineThought {
 		body = r.body(v, s)
 	} else {
-		url := v.url("/step", "step", strconv.FormatInt(s.Seq(), 10), "v", strconv.FormatInt(s.LastSeq(), 10))
+		url := v.url("/step", "step", strconv.FormatInt(s.Seq(), 10), "v", strconv.FormatInt(s.LastSeq(), 10), "at", v.asAt(s.LastSeq()))
 		body = ui.Leaf(id+"b", lazy(id+"b", "step-body", url))
 	}
 	return dom.Box("details", id, attrs, ui.Leaf(id+"h", stepSummary(id+"h", s)), body)
@@ -86,10 +93,10 @@ func (r *Renderer) body(v view, s *thread.Step) *dom.Node {
 }
 
 // StepBody draws the inside of the message's step with that seq, or returns nil.
-func StepBody(threadID string, m *thread.Message, seq int64) *dom.Node {
+func (r *Renderer) StepBody(m *thread.Message, seq int64) *dom.Node {
 	for _, s := range m.Steps() {
 		if s.Seq() == seq {
-			return (&Renderer{Thread: threadID}).body(view{Message: m, thread: threadID}, s)
+			return r.body(view{Message: m, mode: r.Mode, thread: r.Thread}, s)
 		}
 	}
 	return nil

@@ -17,6 +17,8 @@ type Place struct {
 	Thread  string
 	Message string
 	Block   int64 // the seq of the block that carries it; zero in an approval
+	// ReadOnly is set in a replay, a share or an export, where a widget must offer nothing that writes.
+	ReadOnly bool
 }
 
 // Render draws a widget.

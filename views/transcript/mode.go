@@ -1,0 +1,58 @@
+package transcript
+
+import (
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"respool/internal/thread"
+	"respool/views/ui"
+	"respool/views/widgets"
+)
+
+// Mode says what a transcript lets its reader do. The zero value is the live page.
+type Mode struct {
+	// ReadOnly draws no form and no link that writes. What loads later is asked for as it stood when it was drawn.
+	ReadOnly bool
+	// Inline is ReadOnly with every step's body and the trace in place, so that only files are fetched.
+	Inline bool
+	// NoTrace leaves out the internal messages: system prompts, attempts and raw calls.
+	NoTrace bool
+	// File, if set, gives a file's address in place of the thread's own. It is trusted, and may be a data URL.
+	File func(thread.Attachment) string
+}
+
+// view is a message with what its templates need to make addresses.
+type view struct {
+	*thread.Message
+	mode     Mode
+	thread   string
+	id       string
+	versions []string
+}
+
+func (v view) readOnly() bool { return v.mode.ReadOnly || v.mode.Inline }
+
+func (v view) url(action string, pairs ...string) string {
+	return ui.ThreadURL(v.thread, action, append([]string{"message", v.ID}, pairs...)...)
+}
+
+// asAt is the value of ?at= for something that last changed at seq. The live page leaves it out.
+func (v view) asAt(seq int64) string {
+	if !v.readOnly() {
+		return ""
+	}
+	return strconv.FormatInt(seq, 10)
+}
+
+func (v view) fileURL(a thread.Attachment) templ.SafeURL {
+	if v.mode.File != nil {
+		return templ.SafeURL(v.mode.File(a))
+	}
+	return templ.SafeURL(ui.FileURL(v.thread, a.Blob))
+}
+
+// place is where a widget is shown. block is zero in an approval.
+func (v view) place(id string, block int64) widgets.Place {
+	return widgets.Place{ID: id + "w", Thread: v.thread, Message: v.ID, Block: block, ReadOnly: v.readOnly()}
+}
