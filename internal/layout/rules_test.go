@@ -17,6 +17,7 @@ var rules = []rule{
 	{packages: "handlers/...", may: []string{"..."}, except: []string{
 		"internal/cli/...", "internal/llm/*", "internal/tool/*", "internal/agent/*", "internal/eval/*",
 	}},
+	{packages: "views/replay", may: []string{"views/ui", "internal/dom", "internal/markdown", "internal/replay", "internal/thread"}},
 	{packages: "views/...", may: []string{
 		"views/...", "static", "internal/account", "internal/config", "internal/dom", "internal/eval", "internal/markdown", "internal/search",
 		"internal/thread",
@@ -49,6 +50,7 @@ var rules = []rule{
 	{packages: "internal/eval/...", may: []string{"internal/thread"}},
 	{packages: "internal/live", may: []string{"store", "views/...", "internal/dom", "internal/thread", "internal/wake"}},
 	{packages: "internal/markdown/...", may: []string{"internal/dom"}},
+	{packages: "internal/replay", may: []string{"views/transcript", "internal/dom", "internal/thread"}},
 	{packages: "internal/run", may: []string{"store", "internal/agent", "internal/thread", "internal/wake"}},
 	{packages: "internal/search", may: []string{"internal/thread"}},
 	{packages: "internal/tool/...", may: []string{"internal/thread", "internal/tool/proc"}},
