@@ -28,7 +28,7 @@ export function show() {
   const chips = files.map((file) => {
     const item = chip(file.name, () => {
       files.splice(files.indexOf(file), 1);
-      composer.save();
+      composer.edited();
     });
     item.querySelector('progress')?.remove();
     return item;
@@ -73,7 +73,7 @@ function send(file) {
   xhr.onloadend = () => {
     composer.uploading--;
     item.remove();
-    composer.save();
+    composer.edited();
     show();
   };
   composer.uploading++;

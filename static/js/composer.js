@@ -5,6 +5,7 @@ import { follow } from './scroll.js';
 
 /**
  * The server makes a message's id from its nonce and content, so sending a draft again sends it once.
+ * Every edit renews the nonce, so a message in the transcript that has it is this very draft.
  * @typedef {{blob: string, name: string}} Upload
  * @typedef {{nonce: string, text: string, files: Upload[]}} Draft
  */
@@ -25,10 +26,15 @@ const unsure = new Set();
 let sending = Promise.resolve();
 
 /** What attachments.js works on. */
-export const composer = { files: () => draft.files, uploading: 0, save, problem };
+export const composer = { files: () => draft.files, uploading: 0, edited, problem };
 
 /** @param {Draft} d */
 const arrived = (d) => document.querySelector(`#log [data-message^="${d.nonce}"]`);
+
+function edited() {
+  draft.nonce = randomId();
+  save();
+}
 
 function save() {
   draft.text = box.value;
@@ -48,7 +54,8 @@ function store(drafts) {
 /** @param {Draft} earlier goes back into the box, ahead of what is there */
 function restore(earlier) {
   const text = [earlier.text, box.value].filter(Boolean).join('\n\n');
-  draft = { nonce: earlier.nonce, text, files: [...earlier.files, ...draft.files] };
+  const nonce = box.value || draft.files.length ? randomId() : earlier.nonce;
+  draft = { nonce, text, files: [...earlier.files, ...draft.files] };
   box.value = text;
   if (draft.files.length) attachments().then((module) => module.show());
   grow();
@@ -73,8 +80,16 @@ try {
 
 box.addEventListener('input', () => {
   grow();
-  save();
+  edited();
 });
+
+function clear() {
+  draft = blank();
+  box.value = problem.textContent = '';
+  for (const item of byId('files').querySelectorAll('li:not(:has(progress))')) item.remove();
+  grow();
+  save();
+}
 
 box.addEventListener('keydown', (e) => {
   // Safari ends a composition before its Enter arrives, which then only has the key code 229.
@@ -91,15 +106,11 @@ form.addEventListener('submit', (event) => {
   const bubble = /** @type {Element} */ (
     /** @type {HTMLTemplateElement} */ (byId('sending')).content.firstElementChild?.cloneNode(true)
   );
-  bubble.querySelector('.bubble')?.append(sent.text || sent.files.map((f) => f.name).join(', '));
+  bubble.querySelector('.bubble')?.append(sent.text.slice(0, 2000) || sent.files.map((f) => f.name).join(', '));
   byId('outbox').append(bubble);
   outbox.set(sent, bubble);
   unsure.add(sent);
-  draft = blank();
-  box.value = problem.textContent = '';
-  byId('files').replaceChildren();
-  grow();
-  save();
+  clear();
   follow();
   sending = sending.then(() => send(sent));
 });
@@ -142,6 +153,8 @@ function settle(sent) {
 
 document.addEventListener('patched', () => {
   for (const sent of outbox.keys()) if (arrived(sent)) settle(sent);
+  // Only the reply was lost, or another tab has sent the same draft.
+  if ((draft.text || draft.files.length) && arrived(draft)) clear();
 });
 
 on('click', '[data-prompt]', (button, event) => {
