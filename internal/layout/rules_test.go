@@ -34,6 +34,7 @@ var rules = []rule{
 	{packages: "internal/layout"},
 	{packages: "internal/listen"},
 	{packages: "internal/llm/...", may: []string{"internal/llm/wire"}},
+	{packages: "internal/netguard"},
 	{packages: "internal/thread"},
 	{packages: "internal/wake"},
 
@@ -51,9 +52,10 @@ var rules = []rule{
 	{packages: "internal/live", may: []string{"store", "views/...", "internal/dom", "internal/thread", "internal/wake"}},
 	{packages: "internal/markdown/...", may: []string{"internal/dom"}},
 	{packages: "internal/replay", may: []string{"views/transcript", "internal/dom", "internal/thread"}},
+	{packages: "internal/push", may: []string{"store", "internal/netguard", "internal/search", "internal/thread"}},
 	{packages: "internal/run", may: []string{"store", "internal/agent", "internal/thread", "internal/wake"}},
 	{packages: "internal/search", may: []string{"internal/thread"}},
-	{packages: "internal/tool/...", may: []string{"internal/thread", "internal/tool/proc"}},
+	{packages: "internal/tool/...", may: []string{"internal/netguard", "internal/thread", "internal/tool/proc"}},
 	{packages: "internal/voice", may: []string{"internal/run", "internal/thread", "internal/tool"}},
 
 	// These drive the built binary.

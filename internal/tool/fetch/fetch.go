@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"respool/internal/netguard"
 	"respool/internal/thread"
 	"respool/internal/tool"
 )
@@ -37,14 +38,14 @@ type Options struct {
 
 // New returns the tool named fetch_url.
 func New(options Options) tool.Tool {
-	guard := newGuard(options.Allow)
+	guard := netguard.New(options.Allow)
 	return fetchTool{
 		guard:   guard,
 		timeout: cmp.Or(options.Timeout, defaultTimeout),
 		client: &http.Client{
 			// No proxy: the guard would see its address and not the page's.
 			Transport: &http.Transport{
-				DialContext:            guard.dial,
+				DialContext:            guard.Dial,
 				DisableKeepAlives:      true,
 				ForceAttemptHTTP2:      true,
 				MaxResponseHeaderBytes: 256 << 10,
@@ -61,7 +62,7 @@ func New(options Options) tool.Tool {
 }
 
 type fetchTool struct {
-	guard   guard
+	guard   netguard.Guard
 	client  *http.Client
 	timeout time.Duration
 }
@@ -92,7 +93,7 @@ func (t fetchTool) Ask(_ context.Context, raw json.RawMessage, rules []thread.Ru
 		return nil, err
 	}
 	// A name is not looked up yet: the lookup alone would carry it to a stranger.
-	if err := t.guard.checkLiteral(target.Hostname()); err != nil {
+	if err := t.guard.CheckLiteral(target.Hostname()); err != nil {
 		return nil, err
 	}
 	rule := thread.Rule{Tool: name, Scope: target.Hostname()}
@@ -112,7 +113,7 @@ func (t fetchTool) Run(ctx context.Context, call tool.Call) (tool.Result, error)
 	defer cancel()
 	result, err := t.fetch(ctx, target)
 	if err != nil {
-		if refusal, ok := errors.AsType[refusedError](err); ok {
+		if refusal, ok := errors.AsType[netguard.RefusedError](err); ok {
 			err = refusal
 		} else if urlErr, ok := errors.AsType[*url.Error](err); ok {
 			err = urlErr.Err

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/net/idna"
-
+	"respool/internal/netguard"
 	"respool/internal/tool"
 )
 
@@ -28,22 +26,11 @@ func parse(raw json.RawMessage) (*url.URL, error) {
 		// It would also let https://trusted.example@other.example pass for the first host.
 		return nil, errors.New("a URL with a user name or password cannot be fetched")
 	}
-	host, err := asciiHost(target.Hostname())
+	host, err := netguard.ASCIIHost(target.Hostname())
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a valid host name", target.Hostname())
 	}
 	target.Host = strings.Replace(target.Host, target.Hostname(), host, 1)
 	target.RawQuery = strings.ReplaceAll(target.RawQuery, " ", "%20")
 	return target, nil
-}
-
-func asciiHost(host string) (string, error) {
-	if !strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return strings.ToLower(host), nil
-	}
-	ascii, err := idna.Lookup.ToASCII(host)
-	if err == nil && ascii == "" {
-		err = errors.New("the host is empty")
-	}
-	return ascii, err
 }

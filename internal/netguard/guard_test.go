@@ -1,4 +1,4 @@
-package fetch
+package netguard
 
 import (
 	"net/netip"
@@ -24,7 +24,7 @@ func TestOnlyPublicAddressesPass(t *testing.T) {
 }
 
 func TestTheAllowListOpensOnlyWhatItNames(t *testing.T) {
-	g := newGuard([]string{"192.168.1.0/24", "10.0.0.5", "fd00::/64", "wiki.internal"})
+	g := New([]string{"192.168.1.0/24", "10.0.0.5", "fd00::/64", "wiki.internal"})
 	for address, want := range map[string]bool{
 		"192.168.1.9": true, "::ffff:192.168.1.9": true, "10.0.0.5": true, "fd00::1": true,
 		"192.168.2.9": false, "10.0.0.6": false, "fd01::1": false, "127.0.0.1": false,

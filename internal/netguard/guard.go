@@ -1,46 +1,52 @@
-package fetch
+// Package netguard keeps requests to addresses that others supply away from the network that the server stands in.
+package netguard
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"slices"
 	"strings"
 	"syscall"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
 )
 
-// guard decides which addresses may be dialled.
-type guard struct {
+// Guard decides which addresses may be dialled.
+type Guard struct {
 	hosts  []string
 	ranges []netip.Prefix
 }
 
-// refusedError is an address that the guard does not let through.
-type refusedError struct{ addr netip.Addr }
+// RefusedError is an address that the guard does not let through.
+type RefusedError struct{ addr netip.Addr }
 
-func (e refusedError) Error() string {
-	return fmt.Sprintf("%s is a private or local address, which cannot be fetched unless tools.fetchAllow in the config lists it", e.addr)
+func (e RefusedError) Error() string {
+	return fmt.Sprintf("%s is a private or local address, which cannot be reached unless tools.fetchAllow in the config lists it", e.addr)
 }
 
-func newGuard(allow []string) guard {
-	var g guard
+// New returns a guard that lets through public addresses, and the host names, addresses and CIDR ranges in allow.
+func New(allow []string) Guard {
+	var g Guard
 	for _, entry := range allow {
 		if prefix, err := netip.ParsePrefix(entry); err == nil {
 			g.ranges = append(g.ranges, prefix)
 		} else if addr, err := netip.ParseAddr(entry); err == nil {
 			addr = addr.Unmap()
 			g.ranges = append(g.ranges, netip.PrefixFrom(addr, addr.BitLen()))
-		} else if host, err := asciiHost(entry); err == nil {
+		} else if host, err := ASCIIHost(entry); err == nil {
 			g.hosts = append(g.hosts, host)
 		}
 	}
 	return g
 }
 
-// dial checks each address just before connecting to it, so neither a redirect
+// Dial checks each address just before connecting to it, so neither a redirect
 // nor a name that resolves differently the second time gets past.
-func (g guard) dial(ctx context.Context, network, address string) (net.Conn, error) {
+func (g Guard) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, err
@@ -58,20 +64,32 @@ func (g guard) dial(ctx context.Context, network, address string) (net.Conn, err
 	return dialer.DialContext(ctx, network, address)
 }
 
-// checkLiteral spares a person a question about an address that would be refused anyway.
-func (g guard) checkLiteral(host string) error {
+// CheckLiteral refuses early a host that is an address and would be refused when dialled. It looks up no name.
+func (g Guard) CheckLiteral(host string) error {
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return g.check(addr)
 	}
 	return nil
 }
 
-func (g guard) check(addr netip.Addr) error {
+// Lists reports whether the allow list has a host, which is a name or an address.
+func (g Guard) Lists(host string) bool {
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return g.inRanges(addr)
+	}
+	return slices.Contains(g.hosts, strings.ToLower(host))
+}
+
+func (g Guard) inRanges(addr netip.Addr) bool {
+	return slices.ContainsFunc(g.ranges, func(p netip.Prefix) bool { return p.Contains(addr.WithZone("").Unmap()) })
+}
+
+func (g Guard) check(addr netip.Addr) error {
 	addr = addr.WithZone("").Unmap()
-	if isPublic(addr) || slices.ContainsFunc(g.ranges, func(p netip.Prefix) bool { return p.Contains(addr) }) {
+	if isPublic(addr) || g.inRanges(addr) {
 		return nil
 	}
-	return refusedError{addr}
+	return RefusedError{addr}
 }
 
 // isPublic reports whether an address belongs to the open internet. An IPv6
@@ -99,4 +117,16 @@ func isPublic(addr netip.Addr) bool {
 	}
 	// Global unicast, less Teredo and its neighbours, and documentation.
 	return in("2000::/3") && !in("2001::/23", "2001:db8::/32", "3fff::/20")
+}
+
+// ASCIIHost returns a host name as it will be looked up.
+func ASCIIHost(host string) (string, error) {
+	if !strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(host), nil
+	}
+	ascii, err := idna.Lookup.ToASCII(host)
+	if err == nil && ascii == "" {
+		err = errors.New("the host is empty")
+	}
+	return ascii, err
 }
