@@ -31,8 +31,11 @@ var (
 
 // Manager owns every run of this server.
 type Manager struct {
-	// Settled, if set, is told when a run ends or begins to wait for a person. It must not block.
-	Settled func(t thread.Thread)
+	// Settled is told of each run that has ended, unless a person stopped it. The thread is
+	// running again if a queued message has had its turn. Asked is told as soon as a run has
+	// asked for a decision, even if other tools are still at work. Both are called once that
+	// is on disk, with the run's message. Set them before Recover; they must not block.
+	Settled, Asked func(t thread.Thread, message string)
 
 	store  *store.Store
 	agents Agents
@@ -55,7 +58,8 @@ type slot struct {
 
 // NewManager returns a manager. Call Recover before anything else.
 func NewManager(s *store.Store, agents Agents, log *slog.Logger) *Manager {
-	m := &Manager{store: s, agents: agents, log: log, slots: map[string]*slot{}}
+	ignore := func(thread.Thread, string) {}
+	m := &Manager{Settled: ignore, Asked: ignore, store: s, agents: agents, log: log, slots: map[string]*slot{}}
 	m.ctx, m.shutdown = context.WithCancelCause(context.Background())
 	return m
 }

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,6 +24,7 @@ type recorder struct {
 	thread string
 	source string
 	abort  context.CancelCauseFunc
+	asked  func(t thread.Thread, message string)
 
 	// writing is held during a write, which keeps events in order. It also guards message.
 	writing sync.Mutex
@@ -38,8 +40,8 @@ type recorder struct {
 	err     error
 }
 
-func newRecorder(s *store.Store, threadID, message string, abort context.CancelCauseFunc) *recorder {
-	return &recorder{store: s, thread: threadID, message: &thread.Message{ID: message}, abort: abort}
+func newRecorder(s *store.Store, threadID, message string, abort context.CancelCauseFunc, asked func(thread.Thread, string)) *recorder {
+	return &recorder{store: s, thread: threadID, message: &thread.Message{ID: message}, abort: abort, asked: asked}
 }
 
 // Emit implements agent.Sink.
@@ -108,12 +110,19 @@ func (r *recorder) flush() error {
 	}
 
 	// A stopped run still saves what it has.
-	_, err = r.store.Update(context.Background(), r.thread, func(l *store.Log) error { return l.Append(r.message.ID, r.source, events...) })
+	t, err := r.store.Update(context.Background(), r.thread, func(l *store.Log) error { return l.Append(r.message.ID, r.source, events...) })
 	if err != nil {
 		r.fail(err)
 		r.abort(err)
+	} else if slices.ContainsFunc(events, isRequest) {
+		r.asked(t, r.message.ID)
 	}
 	return err
+}
+
+func isRequest(e thread.Payload) bool {
+	_, ok := e.(thread.ApprovalRequest)
+	return ok
 }
 
 func (r *recorder) fail(err error) {

@@ -68,11 +68,15 @@ func (m *Manager) Recover(ctx context.Context) error {
 		return err
 	}
 	for _, threadID := range busy {
+		var cut string // the message that was being written
+		var after thread.Thread
 		err := m.change(ctx, threadID, func(l *store.Log) error {
+			defer func() { after = l.Thread }()
 			switch l.Thread.State {
 			case thread.Idle:
 				return dequeue(l)
 			case thread.Running:
+				cut = l.Thread.Leaf
 				return m.interrupt(l, "The server stopped while this answer was being written.")
 			default:
 				return nil
@@ -80,6 +84,9 @@ func (m *Manager) Recover(ctx context.Context) error {
 		})
 		if err != nil {
 			return fmt.Errorf("recover thread %s: %w", threadID, err)
+		}
+		if cut != "" && ended(after, cut) {
+			m.Settled(after, cut)
 		}
 	}
 	return nil

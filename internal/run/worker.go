@@ -49,7 +49,7 @@ func (m *Manager) launch(s *slot, t thread.Thread) {
 func (m *Manager) work(w *worker) {
 	defer close(w.done)
 	defer w.cancel(nil)
-	rec := newRecorder(m.store, w.thread.ID, w.thread.Leaf, w.cancel)
+	rec := newRecorder(m.store, w.thread.ID, w.thread.Leaf, w.cancel, m.Asked)
 	m.log.Debug("run started", "thread", w.thread.ID, "message", w.thread.Leaf)
 	err := m.answer(w, rec)
 	if lost := rec.close(); lost != nil {
@@ -76,7 +76,7 @@ func (m *Manager) answer(w *worker, rec *recorder) (err error) {
 		return err
 	}
 	t := w.thread
-	t.Agent, t.Model = msg.Agent, cmp.Or(msg.Model, t.Model)
+	t.Agent, t.Model, t.Preset = msg.Agent, cmp.Or(msg.Model, t.Model), cmp.Or(msg.Preset, t.Preset)
 	rec.source = cmp.Or(msg.Agent, "assistant")
 	a, err := m.agents.Agent(w.ctx, t)
 	if err != nil {
@@ -89,6 +89,7 @@ func (m *Manager) answer(w *worker, rec *recorder) (err error) {
 func (m *Manager) settle(w *worker, seen int64, result error) bool {
 	s, unlock := m.lock(w.thread.ID)
 	defer unlock()
+	stopped := errors.Is(context.Cause(w.ctx), errStopped)
 	t, err := m.store.Update(context.WithoutCancel(w.ctx), w.thread.ID, func(l *store.Log) error { return m.conclude(l, w, seen, result) })
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		m.log.Error("cannot log the end of a run", "thread", w.thread.ID, "error", err)
@@ -100,14 +101,17 @@ func (m *Manager) settle(w *worker, seen int64, result error) bool {
 	}
 	m.log.Debug("run settled", "thread", t.ID, "state", t.State, "result", result)
 	m.launch(s, t)
-	if w.ctx.Err() == nil && t.State != thread.Running && m.Settled != nil {
-		m.Settled(t)
+	if ended(t, w.thread.Leaf) && !stopped {
+		m.Settled(t, w.thread.Leaf)
 	}
 	if result == nil && t.TitleSource == thread.TitleFromText && t.State == thread.Idle {
 		m.spawn(func() { m.name(t) })
 	}
 	return true
 }
+
+// ended reports whether the run that was writing a message of the thread is over.
+func ended(t thread.Thread, message string) bool { return t.State == thread.Idle || t.Leaf != message }
 
 func (m *Manager) conclude(l *store.Log, w *worker, seen int64, result error) error {
 	cause, waits := context.Cause(w.ctx), errors.Is(result, agent.ErrWaiting)
