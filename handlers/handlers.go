@@ -13,6 +13,7 @@ import (
 	"respool/internal/account"
 	"respool/internal/catalog"
 	"respool/internal/live"
+	"respool/internal/push"
 	"respool/internal/run"
 	"respool/static"
 	"respool/store"
@@ -24,6 +25,7 @@ type Options struct {
 	Runs    *run.Manager
 	Catalog *catalog.Catalog
 	Codes   *account.Codes
+	Push    *push.Notifier
 	Token   string // the owner's API token
 
 	Addr      *net.TCPAddr // where the server listens
@@ -55,6 +57,7 @@ func New(opts Options) http.Handler {
 
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/health", h.health)
 	e.GET("/static/*", echo.WrapHandler(http.HandlerFunc(static.ServeHTTP)))
+	installRoutes(e)
 	e.GET("/login", h.signIn, h.session)
 	e.POST("/login", h.signIn, h.session)
 
@@ -62,6 +65,7 @@ func New(opts Options) http.Handler {
 	g.POST("/logout", h.signOut)
 	h.pageRoutes(g)
 	h.settingsRoutes(g)
+	h.notificationRoutes(g)
 	h.apiRoutes(g.Group("/api"))
 	return e
 }

@@ -104,6 +104,9 @@ func (h *handlers) signIn(c echo.Context) error {
 }
 
 func (h *handlers) signOut(c echo.Context) error {
+	if err := h.unsubscribe(c); err != nil {
+		return err
+	}
 	if err := h.sessions.Destroy(ctx(c)); err != nil {
 		return err
 	}

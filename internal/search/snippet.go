@@ -100,6 +100,9 @@ func (q Query) Mark(text string) Snippet {
 // headings, and those around bold text and code, whose content it captures.
 var markup = regexp.MustCompile("(?m)^ *```+|^#{1,6} |\\B\\*\\*([^*\n]+)\\*\\*\\B|`([^`\n]+)`")
 
+// Plain takes the commonest marks out of a short piece of markdown.
+func Plain(markdown string) string { return markup.ReplaceAllString(markdown, "$1$2") }
+
 // Snippet cuts the part of a message around its first match.
 func (q Query) Snippet(m *thread.Message) Snippet {
 	text := Text(m)
@@ -110,7 +113,7 @@ func (q Query) Snippet(m *thread.Message) Snippet {
 	start, end := cut(text, first-lead, first), cut(text, max(first+tail, firstEnd), firstEnd)
 	part := text[start:min(end, start+lead+MaxQuery)]
 	if m.Role == thread.RoleAssistant {
-		part = markup.ReplaceAllString(part, "$1$2")
+		part = Plain(part)
 	}
 	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
 	part = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(part, ""), blank), " ")

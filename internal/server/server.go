@@ -22,6 +22,7 @@ import (
 	"respool/internal/cli"
 	"respool/internal/datadir"
 	"respool/internal/listen"
+	"respool/internal/push"
 	"respool/internal/run"
 	"respool/internal/thread"
 	"respool/static"
@@ -75,11 +76,21 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		return err
 	}
 	defer cat.Close()
+	vapidKey, err := dir.Secret("vapid.key")
+	if err != nil {
+		return err
+	}
+	notifier, err := push.New(push.Options{Store: db, Secret: vapidKey, PublicURL: opts.Config.Server.PublicURL, Allow: opts.Config.Tools.FetchAllow, Log: log})
+	if err != nil {
+		return err
+	}
+	defer notifier.Close()
 	listener, err := listen.Listen(opts.Host, opts.Port)
 	if err != nil {
 		return err
 	}
 	runs := run.NewManager(db, cat, log)
+	runs.Settled, runs.Asked = notifier.Settled, notifier.Asked
 	defer runs.Close()
 	if err := runs.Recover(ctx); err != nil {
 		return errors.Join(err, listener.Close())
@@ -91,7 +102,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelDebug),
 		Handler: handlers.New(handlers.Options{
-			Store: db, Runs: runs, Catalog: cat, Codes: codes, Token: opts.Token,
+			Store: db, Runs: runs, Catalog: cat, Codes: codes, Push: notifier, Token: opts.Token,
 			Addr: addr, PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", secretKey),
 			Version: p.Version, Build: build(p.Version), Log: log, Level: level, Closing: closing,
 		}),

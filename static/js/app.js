@@ -11,3 +11,6 @@ document.addEventListener('patched', () => {
   const title = `${document.querySelector('h1')?.textContent} · Respool`;
   if (document.title !== title) document.title = title;
 });
+
+// The service worker asks, so as not to notify someone of the thread in front of them.
+if (navigator.serviceWorker) navigator.serviceWorker.onmessage = ({ ports }) => ports[0]?.postMessage(location.pathname);

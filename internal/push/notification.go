@@ -1,0 +1,70 @@
+package push
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+
+	"respool/internal/search"
+	"respool/internal/thread"
+)
+
+// In characters.
+const (
+	maxTitle = 60
+	maxBody  = 160
+)
+
+// Notification is what the service worker, static/js/worker/sw.js, is sent.
+type Notification struct {
+	Title string `json:"title"`
+	Body  string `json:"body"`
+	// Path is the page that it opens. It is not shown on a device where that page is in front.
+	Path string `json:"path,omitempty"`
+	// Tag makes it replace an earlier one with the same tag.
+	Tag string `json:"tag"`
+}
+
+func about(t thread.Thread, body string) Notification {
+	return Notification{
+		Title: cmp.Or(thread.OneLine(t.Title, maxTitle), "Respool"), Body: thread.OneLine(body, maxBody),
+		Path: "/t/" + url.PathEscape(t.ID), Tag: t.ID,
+	}
+}
+
+// ofEnd describes how a run ended, if that is worth a notification.
+func ofEnd(t thread.Thread, m *thread.Message) (Notification, bool) {
+	switch m.Status {
+	case thread.Done:
+		answer := ""
+		for _, b := range m.Blocks {
+			if b.Type == thread.BlockText && b.Text != "" {
+				answer = b.Text // the last is the conclusion
+			}
+		}
+		answer = thread.OneLine(search.Plain(answer[:min(len(answer), 8*maxBody)]), maxBody)
+		// While queued messages follow, only the last answer is told.
+		return about(t, cmp.Or(answer, "Finished.")), t.State == thread.Idle
+	case thread.Failed, thread.Interrupted:
+		verb := "Failed: "
+		if m.Status == thread.Interrupted {
+			verb = "Interrupted: "
+		}
+		n := about(t, verb+m.Error)
+		n.Tag += "-failure" // the next queued answer must not replace it
+		return n, true
+	}
+	return Notification{}, false
+}
+
+// ofRequest describes what a run waits for, unless it has been decided already.
+func ofRequest(t thread.Thread, m *thread.Message) (Notification, bool) {
+	switch open := m.OpenApprovals(); len(open) {
+	case 0:
+		return Notification{}, false
+	case 1:
+		return about(t, "Needs you: "+open[0].Title), true
+	default:
+		return about(t, fmt.Sprintf("Needs you for %d things: %s", len(open), open[0].Title)), true
+	}
+}

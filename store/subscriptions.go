@@ -1,0 +1,44 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+)
+
+// Subscription is where a device's notifications are sent, and the keys that encrypt them.
+type Subscription struct {
+	Endpoint, PublicKey, Auth string
+}
+
+const selectSubscriptions = `SELECT endpoint, public_key, auth FROM push_subscriptions`
+
+func scanSubscription(rows *sql.Rows, s *Subscription) error {
+	return rows.Scan(&s.Endpoint, &s.PublicKey, &s.Auth)
+}
+
+// Subscriptions lists all of them.
+func (q queries) Subscriptions(ctx context.Context) ([]Subscription, error) {
+	return all(ctx, q, scanSubscription, selectSubscriptions)
+}
+
+// Subscription returns the one with an endpoint.
+func (q queries) Subscription(ctx context.Context, endpoint string) (Subscription, error) {
+	return one(ctx, q, scanSubscription, selectSubscriptions+` WHERE endpoint = $1`, endpoint)
+}
+
+// SaveSubscription creates or renews a subscription, and drops the oldest others beyond limit.
+func (s *Store) SaveSubscription(ctx context.Context, sub Subscription, limit int) error {
+	return s.write(ctx, func(tx *tx) error {
+		return errors.Join(
+			tx.do(`DELETE FROM push_subscriptions WHERE endpoint NOT IN
+				(SELECT endpoint FROM push_subscriptions WHERE endpoint <> $1 ORDER BY created_at DESC LIMIT $2)`, sub.Endpoint, limit-1),
+			tx.do(`INSERT INTO push_subscriptions (endpoint, public_key, auth, created_at) VALUES ($1, $2, $3, $4)`,
+				sub.Endpoint, sub.PublicKey, sub.Auth, tx.now))
+	})
+}
+
+// DeleteSubscription removes a subscription, if it exists.
+func (s *Store) DeleteSubscription(ctx context.Context, endpoint string) error {
+	return s.write(ctx, func(tx *tx) error { return tx.do(`DELETE FROM push_subscriptions WHERE endpoint = $1`, endpoint) })
+}
