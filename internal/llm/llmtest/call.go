@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -14,47 +13,58 @@ import (
 type Call struct {
 	Request
 
-	w      http.ResponseWriter
-	gone   <-chan struct{}
-	closed <-chan struct{}
+	dialect dialect
+	w       http.ResponseWriter
+	gone    <-chan struct{}
+	closed  <-chan struct{}
 
-	started, over   bool
-	text, reasoning strings.Builder
-	calls           []wireCall
-	finish          string
-	usage           *wireUsage
+	started, over bool
+	calls         int
+	finish        string
+	usage         *usage
+}
+
+type usage struct{ input, output int }
+
+// dialect writes the steps of one reply in a provider's wire format.
+type dialect interface {
+	text(chunk string)
+	reasoning(chunk string)
+	toolCall(call ToolCall)
+	fail(status int, message string)
+	overflow() string
+	// end takes a finish reason in OpenAI's words.
+	end(finish string)
 }
 
 // Text sends each chunk as a piece of the answer.
 func (c *Call) Text(chunks ...string) {
 	for _, chunk := range chunks {
-		c.text.WriteString(chunk)
-		c.delta(wireDelta{Content: chunk})
+		c.dialect.text(chunk)
 	}
 }
 
 // Reasoning sends each chunk as a piece of reasoning.
 func (c *Call) Reasoning(chunks ...string) {
 	for _, chunk := range chunks {
-		c.reasoning.WriteString(chunk)
-		c.delta(wireDelta{Reasoning: chunk})
+		c.dialect.reasoning(chunk)
 	}
 }
 
 // ToolCall calls a tool and returns the call's id. The arguments are sent as
 // given, so they can be broken.
 func (c *Call) ToolCall(name, args string) string {
-	call := wireCall{Index: len(c.calls), ID: fmt.Sprintf("call_%d_%d", c.Number, len(c.calls)+1), Type: "function"}
-	call.Function.Name, call.Function.Arguments = name, args
-	c.calls = append(c.calls, call)
-	c.delta(wireDelta{Calls: []wireCall{call}})
-	return call.ID
+	c.calls++
+	id := fmt.Sprintf("call_%d_%d", c.Number, c.calls)
+	c.dialect.toolCall(ToolCall{id, name, args})
+	return id
 }
 
-// Usage sets the token counts that end the reply. Without it none are sent.
-func (c *Call) Usage(input, output int) { c.usage = &wireUsage{input, output} }
+// Usage sets the token counts that end the reply. Without it none are sent, or
+// zeros where the dialect requires them.
+func (c *Call) Usage(input, output int) { c.usage = &usage{input, output} }
 
-// Finish sets the finish reason, such as "length".
+// Finish sets the finish reason in OpenAI's words, such as "length".
 func (c *Call) Finish(reason string) { c.finish = reason }
 
 // KeepAlive sends a comment, which shows life and says nothing.
@@ -67,14 +77,10 @@ func (c *Call) RetryAfter(wait time.Duration) {
 
 // Fail ends the reply with an error: an HTTP status, or an error event when
 // the stream has begun.
-func (c *Call) Fail(status int, message string) {
-	c.reply(status, wireReply{Error: &wireError{status, message}})
-}
+func (c *Call) Fail(status int, message string) { c.dialect.fail(status, message) }
 
 // Overflow fails the way a prompt that is too long does.
-func (c *Call) Overflow() {
-	c.Fail(http.StatusBadRequest, "The prompt is over this model's maximum context length.")
-}
+func (c *Call) Overflow() { c.Fail(http.StatusBadRequest, c.dialect.overflow()) }
 
 // Cut drops the connection in mid-reply. It does not return.
 func (c *Call) Cut() {
@@ -100,16 +106,20 @@ func (c *Call) Hang() { c.Wait(nil) }
 // Gone is closed when the client has gone away.
 func (c *Call) Gone() <-chan struct{} { return c.gone }
 
-func (c *Call) delta(delta wireDelta) {
-	c.event(wireReply{Choices: []wireChoice{{Delta: &delta}}})
+// event sends a server-sent event, which has no name if name is empty.
+func (c *Call) event(name string, data []byte) {
+	if name != "" {
+		name = "event: " + name + "\n"
+	}
+	c.write(name + "data: " + string(data) + "\n\n")
 }
 
-func (c *Call) event(reply wireReply) {
-	data, err := json.Marshal(reply)
+func encode[T any](v T) []byte {
+	data, err := json.Marshal(v)
 	if err != nil {
 		panic(err)
 	}
-	c.write("data: " + string(data) + "\n\n")
+	return data
 }
 
 // write ignores errors, because a client that went away is part of many tests.
@@ -125,15 +135,16 @@ func (c *Call) write(text string) {
 	_ = http.NewResponseController(c.w).Flush()
 }
 
-func (c *Call) reply(status int, reply wireReply) {
+// reply ends the call with a whole body, or with one last event when the stream has begun.
+func (c *Call) reply(status int, event string, data []byte) {
 	switch {
 	case c.over:
 	case c.started:
-		c.event(reply)
+		c.event(event, data)
 	default:
 		c.w.Header().Set("Content-Type", "application/json")
 		c.w.WriteHeader(status)
-		_ = json.NewEncoder(c.w).Encode(reply)
+		_, _ = c.w.Write(data)
 	}
 	c.over = true
 }
@@ -141,16 +152,10 @@ func (c *Call) reply(status int, reply wireReply) {
 func (c *Call) end() {
 	switch {
 	case c.finish != "":
-	case len(c.calls) > 0:
-		c.finish = "tool_calls"
+		c.dialect.end(c.finish)
+	case c.calls > 0:
+		c.dialect.end("tool_calls")
 	default:
-		c.finish = "stop"
+		c.dialect.end("stop")
 	}
-	if !c.Stream {
-		message := wireDelta{Role: "assistant", Content: c.text.String(), Reasoning: c.reasoning.String(), Calls: c.calls}
-		c.reply(http.StatusOK, wireReply{Choices: []wireChoice{{Message: &message, Finish: c.finish}}, Usage: c.usage})
-		return
-	}
-	c.event(wireReply{Choices: []wireChoice{{Delta: &wireDelta{}, Finish: c.finish}}, Usage: c.usage})
-	c.write("data: [DONE]\n\n")
 }

@@ -1,5 +1,6 @@
 // Package llmtest is a scripted model server for tests. It speaks OpenAI's chat
-// completions on loopback, and the test writes each reply step by step:
+// completions and Anthropic's messages on loopback, and the test writes each
+// reply step by step, the same way for both:
 //
 //	server := llmtest.New(t, func(c *llmtest.Call) {
 //		switch {
@@ -18,6 +19,7 @@ package llmtest
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -38,6 +40,8 @@ func Say(chunks ...string) Script {
 type Server struct {
 	// URL is the base URL, ending in /v1.
 	URL string
+	// Origin is the URL without /v1, as ANTHROPIC_BASE_URL takes it.
+	Origin string
 
 	http   *httptest.Server
 	script Script
@@ -61,10 +65,12 @@ func New(t interface{ Cleanup(func()) }, script Script) *Server {
 func Start(script Script) *Server {
 	s := &Server{script: script, closed: make(chan struct{}), models: []string{"scripted"}}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", s.chat)
+	mux.HandleFunc("POST /v1/chat/completions", s.answer(readChat, newChatReply))
+	mux.HandleFunc("POST /v1/messages", s.answer(readMessages, newMessagesReply))
+	mux.HandleFunc("POST /v1/messages/count_tokens", countTokens)
 	mux.HandleFunc("GET /v1/models", s.listModels)
 	s.http = httptest.NewServer(mux)
-	s.URL = s.http.URL + "/v1"
+	s.Origin, s.URL = s.http.URL, s.http.URL+"/v1"
 	return s
 }
 
@@ -112,17 +118,23 @@ func (s *Server) record(req *Request) {
 	s.requests = append(s.requests, *req)
 }
 
-func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
-	req, err := readRequest(r)
-	call := &Call{w: w, gone: r.Context().Done(), closed: s.closed}
-	if err != nil {
-		call.Fail(http.StatusBadRequest, err.Error())
-		return
+func (s *Server) answer(read func(body []byte) (Request, error), write func(*Call) dialect) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		call := &Call{w: w, gone: r.Context().Done(), closed: s.closed}
+		call.dialect = write(call)
+		body, err := io.ReadAll(r.Body)
+		if err == nil {
+			call.Request, err = read(body)
+		}
+		if err != nil {
+			call.Fail(http.StatusBadRequest, err.Error())
+			return
+		}
+		call.Header, call.Body, call.title = r.Header.Clone(), body, call.asksForTitle()
+		s.record(&call.Request)
+		s.script(call)
+		call.end()
 	}
-	s.record(&req)
-	call.Request = req
-	s.script(call)
-	call.end()
 }
 
 func (s *Server) listModels(w http.ResponseWriter, _ *http.Request) {

@@ -3,13 +3,16 @@ package llmtest_test
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"respool/internal/llm"
+	"respool/internal/llm/anthropic"
 	"respool/internal/llm/llmtest"
 	"respool/internal/llm/openai"
 )
@@ -19,7 +22,7 @@ func ask(text string) llm.Request {
 }
 
 func TestScriptPlaysAToolRound(t *testing.T) {
-	for _, noStream := range []bool{false, true} {
+	for _, tc := range []struct{ messages, noStream bool }{{false, false}, {false, true}, {true, false}, {true, true}} {
 		server := llmtest.New(t, func(c *llmtest.Call) {
 			if results := c.ToolResults(); len(results) > 0 {
 				c.Text("It is ", results[0])
@@ -29,9 +32,12 @@ func TestScriptPlaysAToolRound(t *testing.T) {
 			c.Reasoning("Asked: ", c.LastUser())
 			c.ToolCall("clock", `{"zone":"UTC"}`)
 		})
-		model := openai.New(llm.Endpoint{BaseURL: server.URL})
+		var model llm.Model = openai.New(llm.Endpoint{BaseURL: server.URL})
+		if tc.messages {
+			model = anthropic.New(llm.Endpoint{BaseURL: server.Origin})
+		}
 		req := ask("time?")
-		req.NoStream = noStream
+		req.NoStream = tc.noStream
 		first, err := llm.Collect(model.Stream(t.Context(), req))
 		if err != nil || len(first.Calls()) != 1 {
 			t.Fatalf("first reply: %+v, %v", first, err)
@@ -116,5 +122,29 @@ func TestModelListCanBeSet(t *testing.T) {
 	models, err := openai.New(llm.Endpoint{BaseURL: server.URL}).Models(t.Context())
 	if diff := cmp.Diff([]llm.ModelInfo{{ID: "a"}, {ID: "b"}}, models); diff != "" || err != nil {
 		t.Error(diff, err)
+	}
+}
+
+func TestMessagesDialectReadsWhatCodingAgentsSend(t *testing.T) {
+	server := llmtest.New(t, func(c *llmtest.Call) { c.Text(c.LastUser(), "|", strings.Join(c.ToolResults(), ",")) })
+	post := func(path, messages string) (int, string) {
+		res, err := http.Post(server.URL+path, "application/json", strings.NewReader(`{"messages":[`+messages+`]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer res.Body.Close()
+		body, _ := io.ReadAll(res.Body)
+		return res.StatusCode, string(body)
+	}
+	const reminded = `{"role":"user","content":"go"},{"role":"user","content":[
+		{"type":"tool_result","tool_use_id":"1","content":"ok"},{"type":"text","text":"<system-reminder>x</system-reminder>"}]}`
+	if _, body := post("/messages?beta=true", reminded); !strings.Contains(body, `"go|ok"`) {
+		t.Errorf("a reminder was taken for a turn: %s", body)
+	}
+	if _, body := post("/messages/count_tokens", reminded); !strings.Contains(body, `"input_tokens":4`) {
+		t.Errorf("count: %s", body)
+	}
+	if status, _ := post("/messages", `{"role":"assistant","content":[{"type":"thinking","thinking":"a","signature":"b"}]}`); status != http.StatusBadRequest {
+		t.Errorf("a wrong signature gave %d", status)
 	}
 }

@@ -1,0 +1,117 @@
+package llmtest
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+)
+
+// content is a list of blocks, or a string that stands for one block of text.
+type content []contentBlock
+
+type contentBlock struct {
+	Type      string          `json:"type"`
+	Text      string          `json:"text"`
+	Thinking  string          `json:"thinking"`
+	Signature string          `json:"signature"`
+	ID        string          `json:"id"`
+	Name      string          `json:"name"`
+	Input     json.RawMessage `json:"input"`
+	CallID    string          `json:"tool_use_id"`
+	Content   content         `json:"content"`
+	Source    struct {
+		MediaType string `json:"media_type"`
+		Data      string `json:"data"`
+	} `json:"source"`
+}
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		*c = content{{Type: "text", Text: text}}
+		return nil
+	}
+	return json.Unmarshal(data, (*[]contentBlock)(c))
+}
+
+// message gathers the blocks that are not tool results.
+func (c content) message(role string) Message {
+	m := Message{Role: role}
+	var texts []string
+	for _, b := range c {
+		switch b.Type {
+		case "text":
+			texts = append(texts, b.Text)
+		case "thinking":
+			m.Reasoning += b.Thinking
+		case "tool_use":
+			m.Calls = append(m.Calls, ToolCall{b.ID, b.Name, string(b.Input)})
+		case "image", "document":
+			m.Files = append(m.Files, "data:"+b.Source.MediaType+";base64,"+b.Source.Data)
+		}
+	}
+	m.Text = strings.Join(texts, "\n\n")
+	return m
+}
+
+func readMessages(body []byte) (Request, error) {
+	var in struct {
+		Model    string  `json:"model"`
+		System   content `json:"system"`
+		Messages []struct {
+			Role    string  `json:"role"`
+			Content content `json:"content"`
+		} `json:"messages"`
+		Tools []struct {
+			Name string `json:"name"`
+		} `json:"tools"`
+		Temperature *float64 `json:"temperature"`
+		MaxTokens   int      `json:"max_tokens"`
+		Stream      bool     `json:"stream"`
+		Output      struct {
+			Effort string `json:"effort"`
+		} `json:"output_config"`
+	}
+	if err := json.Unmarshal(body, &in); err != nil {
+		return Request{}, fmt.Errorf("decode request: %w", err)
+	}
+	req := Request{
+		Anthropic: true, Model: in.Model, Temperature: in.Temperature, MaxTokens: in.MaxTokens,
+		ReasoningEffort: in.Output.Effort, Stream: in.Stream,
+	}
+	for _, tool := range in.Tools {
+		req.Tools = append(req.Tools, tool.Name)
+	}
+	for _, m := range in.Messages {
+		var said content
+		for _, b := range m.Content {
+			switch {
+			case b.Type == "thinking" && b.Signature != sign(b.Thinking):
+				return Request{}, fmt.Errorf("the signature of the thinking block %.40q is not valid", b.Thinking)
+			case b.Type == "tool_result":
+				result := b.Content.message("tool")
+				result.CallID = b.CallID
+				req.Messages = append(req.Messages, result)
+			case m.Role == "system" || strings.HasPrefix(strings.TrimSpace(b.Text), "<system-reminder>"):
+				// Claude Code puts these among a person's words and tool results. A script must not take them for a new turn.
+				in.System = append(in.System, b)
+			default:
+				said = append(said, b)
+			}
+		}
+		if len(said) > 0 {
+			req.Messages = append(req.Messages, said.message(m.Role))
+		}
+	}
+	req.System = in.System.message("system").Text
+	return req, nil
+}
+
+// countTokens counts a token for every four bytes of the request.
+func countTokens(w http.ResponseWriter, r *http.Request) {
+	size, _ := io.Copy(io.Discard, r.Body)
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = w.Write(encode(messagesUsage{Input: int(size / 4)}))
+}
