@@ -44,7 +44,7 @@ func (m *Message) Apply(e Event) {
 		m.Status = Cancelled
 	case RunStart:
 		m.begin(e, RoleAssistant, Streaming, d.Parent)
-		m.Agent, m.Model = d.Agent, d.Model
+		m.Agent, m.Model, m.Preset = d.Agent, d.Model, d.Preset
 	case RunWait:
 		m.Status = Waiting
 	case RunResume:
@@ -60,7 +60,9 @@ func (m *Message) Apply(e Event) {
 		if call := m.LastCall(); call != nil {
 			call.End = &d
 		}
-		m.Usage.Add(d.Usage)
+		if !d.Copied {
+			m.Usage.Add(d.Usage)
+		}
 	case ModelFail:
 		if call := m.LastCall(); call != nil {
 			call.Fail = &d
@@ -126,7 +128,9 @@ func (m *Message) Apply(e Event) {
 	case Summary:
 		b := m.add(e, BlockSummary)
 		b.Text, b.Through = d.Text, d.Through
-		m.Usage.Add(d.Usage)
+		if !d.Copied {
+			m.Usage.Add(d.Usage)
+		}
 	}
 }
 

@@ -35,6 +35,10 @@ type RunStart struct {
 	Parent string `json:"parent"`
 	Agent  string `json:"agent,omitempty"` // empty for the built-in agent
 	Model  string `json:"model,omitempty"` // "channel/model" when chosen for this run alone
+	// Preset is set when chosen for this run alone.
+	Preset string `json:"preset,omitempty"`
+	// From, in a branch, is the seq of the last event of another answer that this one begins with a copy of.
+	From int64 `json:"from,omitempty"`
 }
 
 // RunWait says that nothing more happens until a person decides.
@@ -66,6 +70,7 @@ type ModelStart struct {
 type ModelEnd struct {
 	Finish string `json:"finish,omitempty"`
 	Usage  *Usage `json:"usage,omitempty"`
+	Copied bool   `json:"copied,omitempty"` // by a branch, so that its usage is counted elsewhere
 }
 
 // ModelFail ends an attempt that failed and that another will follow.
@@ -177,4 +182,5 @@ type Summary struct {
 	Through string `json:"through"`
 	Text    string `json:"text"`
 	Usage   *Usage `json:"usage,omitempty"`
+	Copied  bool   `json:"copied,omitempty"` // as in ModelEnd
 }

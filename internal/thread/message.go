@@ -25,6 +25,7 @@ type Message struct {
 	// An assistant message.
 	Agent     string
 	Model     string
+	Preset    string
 	Error     string
 	Blocks    []*Block
 	Calls     []*ModelCall

@@ -80,12 +80,16 @@ func (t *Thread) Apply(e Event) {
 	case ModelStart:
 		t.ContextSize = d.ContextTokens
 	case ModelEnd:
-		t.Usage.Add(d.Usage)
+		if !d.Copied {
+			t.Usage.Add(d.Usage)
+		}
 		if d.Usage != nil {
 			t.ContextUsed = d.Usage.Input + d.Usage.Output
 		}
 	case Summary:
-		t.Usage.Add(d.Usage)
+		if !d.Copied {
+			t.Usage.Add(d.Usage)
+		}
 	}
 }
 

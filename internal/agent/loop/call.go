@@ -28,7 +28,7 @@ func (r run) callModel(ctx context.Context, m *thread.Message) error {
 		chain.Targets[i].Model = prompted{target.Model, r, h, r.Info[target.Channel]}
 	}
 
-	rec := &recorder{run: r, limit: limit, calls: len(m.Calls), stale: hasLeftovers(m)}
+	rec := &recorder{run: r, limit: limit, calls: len(m.Calls), first: !hasCalled(m), stale: hasLeftovers(m)}
 	for event, failure := range chain.Stream(ctx, req) {
 		if failure != nil {
 			return r.failed(ctx, rec, failure, overflow)
@@ -52,6 +52,12 @@ func (a *Agent) request() llm.Request {
 		req.Tools = append(req.Tools, llm.Tool{Name: spec.Name, Description: spec.Description, Schema: spec.Schema})
 	}
 	return req
+}
+
+// hasCalled reports whether the run has made a model call of its own, after any that a branch copied.
+func hasCalled(m *thread.Message) bool {
+	last := m.LastCall()
+	return last != nil && (last.End == nil || !last.End.Copied)
 }
 
 // hasLeftovers reports whether a failed attempt's output is still on show.

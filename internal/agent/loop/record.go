@@ -21,6 +21,7 @@ type recorder struct {
 	run
 	limit int
 	calls int  // attempts begun in the whole message
+	first bool // the run has begun none of its own
 	stale bool // a failed attempt's output is still on show
 	attempt
 }
@@ -69,10 +70,10 @@ func (r *recorder) record(e llm.Event) error {
 
 func (r *recorder) begin(a llm.Attempt) error {
 	start := thread.ModelStart{Channel: a.Channel, Model: a.Model, ContextTokens: tighter(r.budget(a.Channel), r.limit)}
-	if r.calls == 0 {
+	if r.first {
 		start.System = r.System
 	}
-	r.calls++
+	r.calls, r.first = r.calls+1, false
 	r.attempt = attempt{channel: a.Channel}
 	return r.sink.Emit(start)
 }
