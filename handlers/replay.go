@@ -1,10 +1,14 @@
 package handlers
 
 import (
+	"strconv"
+
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/fault"
 	"respool/internal/replay"
+	player "respool/views/replay"
 )
 
 // recording is what one request to a player plays.
@@ -28,6 +32,38 @@ func (h *handlers) mountReplay(g *echo.Group, path string, open func(echo.Contex
 		if err != nil {
 			return err
 		}
-		return r.Page(templ.NopComponent, nil)
+		p, err := h.player(c, r)
+		switch {
+		case err != nil:
+			return err
+		case scripted(c):
+			return h.replayFrames(c, p, r.Base)
+		case p.At == 0:
+			return r.Page(player.Empty(), nil)
+		default:
+			return r.Page(p.Whole(), player.Assets())
+		}
 	}, middleware...)
+}
+
+// player reads a viewer's position and filters: the moment ?at=, or ?step= picked moments away from it.
+func (h *handlers) player(c echo.Context, r recording) (player.Player, error) {
+	p := player.Player{
+		Timeline: r.Timeline, Branch: r.Branch, Build: h.Build, Zone: zone(c), Tab: c.QueryParam("tab"),
+		Filter: replay.Filter{Source: c.QueryParam("source"), Kind: c.QueryParam("kind")},
+	}
+	at, err := number("at", c.QueryParam("at"), 1)
+	if err != nil || r.Timeline.Len() == 0 {
+		return p, err
+	}
+	p.At = min(max(at, 1), r.Timeline.Len())
+	if text := c.QueryParam("step"); text != "" {
+		step, err := strconv.ParseInt(text, 10, 32)
+		if err != nil {
+			return p, fault.New(fault.Invalid, "step must be a whole number.")
+		}
+		p.At = p.Filter.Step(r.Timeline, p.At, step)
+	}
+	p.Now = r.Timeline.Moment(p.At).At
+	return p, nil
 }

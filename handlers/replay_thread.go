@@ -1,0 +1,104 @@
+package handlers
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/api"
+	"respool/internal/replay"
+	"respool/internal/thread"
+	"respool/views"
+	"respool/views/ui"
+)
+
+func (h *handlers) replayRoutes(g *echo.Group) {
+	library := replay.NewLibrary(h.Store)
+	h.mountReplay(g, "/t/:id/replay", func(c echo.Context) (recording, error) { return h.threadRecording(c, library) })
+	g.GET("/t/:id/branch", h.branchForm)
+	g.POST("/t/:id/branch", h.branch)
+	g.POST("/api/threads/:id/branch", h.apiBranch)
+}
+
+func (h *handlers) threadRecording(c echo.Context, library *replay.Library) (recording, error) {
+	t, err := h.Store.Thread(ctx(c), c.Param("id"))
+	if err != nil {
+		return recording{}, err
+	}
+	tape, err := library.Tape(ctx(c), t)
+	return recording{
+		Timeline: tape,
+		Base:     ui.ThreadURL(t.ID, "/replay"),
+		Page: func(player templ.Component, assets []string) error {
+			s, err := h.shell(c, "Replay · "+views.Title(t), watch{workspace: t.Workspace}, 0)
+			if err != nil {
+				return err
+			}
+			if len(assets) > 0 {
+				s.Assets = append([]string{"js/transcript.js"}, assets...)
+			}
+			return render(c, http.StatusOK, views.ReplayPage(s, t, player))
+		},
+		Branch: func(n int64) string {
+			if _, ok := tape.Newest(n).(thread.RunStart); !ok {
+				return ""
+			}
+			return ui.ThreadURL(t.ID, "/branch", "at", strconv.FormatInt(n, 10))
+		},
+	}, err
+}
+
+func (h *handlers) branchForm(c echo.Context) error {
+	at, err := number("at", c.QueryParam("at"), 0)
+	if err != nil {
+		return err
+	}
+	t, err := h.Store.Thread(ctx(c), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	fork, err := h.Runs.Fork(ctx(c), t.ID, at)
+	if err != nil {
+		return err
+	}
+	t.Agent = "" // the built-in agent is the one that can go on from a log
+	p, err := h.picker(c, t)
+	if err != nil {
+		return err
+	}
+	p.Agents, p.Chosen = nil, thread.Choice{Model: fork.Kept.Model, Preset: fork.Kept.Preset}
+	return h.dialog(c, "Branch from here", views.BranchForm(t.ID, fork.Kept, p))
+}
+
+func (h *handlers) branch(c echo.Context) error {
+	at, err := number("at", c.QueryParam("at"), 0)
+	if err != nil {
+		return err
+	}
+	choice := picked(c)
+	if _, err := h.branchWith(c, api.Branch{At: at, Model: choice.Model, Preset: choice.Preset}); err != nil {
+		return err
+	}
+	return goTo(c, ui.ThreadURL(c.Param("id"), ""))
+}
+
+func (h *handlers) apiBranch(c echo.Context) error {
+	body, err := bind[api.Branch](c)
+	if err != nil {
+		return err
+	}
+	message, err := h.branchWith(c, body)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusAccepted, api.Created{ID: message})
+}
+
+func (h *handlers) branchWith(c echo.Context, b api.Branch) (string, error) {
+	if err := h.Catalog.Check(ctx(c), thread.Choice{Model: b.Model, Preset: b.Preset}); err != nil {
+		return "", err
+	}
+	return h.Runs.Branch(ctx(c), c.Param("id"), b.At, b.Model, b.Preset)
+}
