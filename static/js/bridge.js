@@ -91,7 +91,11 @@ function apply({ selector, mode = 'outer', elements = '' }) {
     // Keep what the reader is looking at until its replacement has arrived.
     target.dataset.lazy = parse(elements).dataset.lazy;
   } else {
+    // A morph closes sections, so the ones that the reader opened are found again by their place.
+    const sections = () => [...target.querySelectorAll('details')];
+    const open = sections().map((section) => section.open);
     keepSelection(target, () => merge(target, selector, 'morph', elements));
+    if (open.includes(true)) for (const [i, section] of sections().entries()) section.open ||= open[i];
   }
   return true;
 }

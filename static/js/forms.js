@@ -56,7 +56,7 @@ attribute('lazy', (el) => {
       const { error } = await request(el.getAttribute('data-lazy') ?? '', { signal: gone.signal });
       if (error) setTimeout(() => gone.signal.aborted || observer.observe(el), 2000);
     },
-    { root: el.id === 'older' ? byId('scroll') : null, rootMargin: '800px' },
+    { root: el.id === 'older' ? byId('scroll') : null, rootMargin: '800px', scrollMargin: '400px' },
   );
   observer.observe(el);
   return () => {

@@ -5,13 +5,18 @@ let selecting = false;
 document.addEventListener('selectionchange', () => {
   selecting = getSelection()?.isCollapsed === false;
 });
+// A drag begins as a caret, which is where its selection will start.
+let pressed = false;
+for (const type of ['pointerdown', 'pointerup', 'pointercancel']) {
+  addEventListener(type, () => (pressed = type === 'pointerdown'), true);
+}
 
 /**
  * @param {Element} root
  * @param {() => void} change rewrites the inside of root
  */
 export function keepSelection(root, change) {
-  const selection = selecting ? getSelection() : null;
+  const selection = selecting || pressed ? getSelection() : null;
   if (!selection?.anchorNode || !selection.focusNode) return change();
   const anchor = mark(root, selection.anchorNode, selection.anchorOffset);
   const focus = mark(root, selection.focusNode, selection.focusOffset);

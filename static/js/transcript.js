@@ -59,6 +59,11 @@ on('click', '.panel .close', (button) => {
   work.querySelector('summary')?.focus();
 });
 
+on('click', 'button.sort', async (button) => (await import('./table.js')).sort(button));
+
+/** @type {Promise<unknown> | undefined} */
+let maths;
+
 const countdowns = document.getElementsByClassName('countdown');
 let ticker = 0;
 
@@ -74,15 +79,20 @@ function tick() {
 const messages = byId('messages');
 /** @type {Element | null} */
 let writing = null;
+let last = messages.lastElementChild;
 
 function patched() {
   // The log itself is silent, so that a screen reader hears an answer once, when it is finished.
+  // One that began and ended between two frames was never seen busy.
+  if (!writing && last !== messages.lastElementChild) writing = messages.querySelector(':scope > .assistant:last-child');
+  last = messages.lastElementChild;
   if (writing && !writing.hasAttribute('aria-busy')) {
     const said = writing.querySelectorAll(':scope > .prose, .failure > p, .approval > h2');
     announce(Array.from(said, (el) => el.textContent).join(' '));
   }
-  writing = messages.lastElementChild?.hasAttribute('aria-busy') ? messages.lastElementChild : null;
+  writing = last?.hasAttribute('aria-busy') ? last : null;
   tick();
+  if (!maths && document.querySelector('.math')) maths = import('./math.js');
 }
 
 document.addEventListener('patched', patched);
