@@ -1,6 +1,11 @@
 package e2e
 
-import "respool/internal/llm/llmtest"
+import (
+	"slices"
+
+	"respool/internal/llm/llmtest"
+	"respool/internal/server/servertest"
+)
 
 // modelTitle is the model's answer to every request for a title. Scripts never see those.
 const modelTitle = "A scripted title"
@@ -11,9 +16,10 @@ type reply struct {
 	last chan func()
 }
 
-func (s *server) script(script llmtest.Script) llmtest.Script {
-	over := s.t.Context().Done()
-	return func(c *llmtest.Call) {
+func (s *server) startModel(script llmtest.Script) *llmtest.Server {
+	over := make(chan struct{})
+	defer s.t.Cleanup(func() { close(over) }) // registered last, to run before the model closes
+	return llmtest.New(s.t, func(c *llmtest.Call) {
 		switch {
 		case c.IsTitle():
 			c.Text(modelTitle)
@@ -31,7 +37,7 @@ func (s *server) script(script llmtest.Script) llmtest.Script {
 			case <-over:
 			}
 		}
-	}
+	})
 }
 
 // reply waits for the next call to a model that has no script.
@@ -48,3 +54,21 @@ func (r *reply) call(tool, args string) { r.last <- func() { r.ToolCall(tool, ar
 
 // cut drops the connection.
 func (r *reply) cut() { r.last <- r.Cut }
+
+// echo is a script that quotes the question.
+func echo(c *llmtest.Call) { c.Text("You said: ", c.LastUser()) }
+
+// shell writes the arguments of the shell tool.
+func shell(command string) string { return servertest.JSON(map[string]string{"command": command}) }
+
+// wantAsked fails the test unless the model has had exactly these questions.
+func (s *server) wantAsked(texts ...string) {
+	s.t.Helper()
+	var asked []string
+	for _, r := range s.Model.Requests() {
+		asked = append(asked, r.LastUser())
+	}
+	if !slices.Equal(asked, texts) {
+		s.t.Errorf("the model was asked %.200q, want %.200q", asked, texts)
+	}
+}

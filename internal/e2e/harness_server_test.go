@@ -45,7 +45,7 @@ func start(t *testing.T, script llmtest.Script, config ...string) *server {
 func prepare(t *testing.T, script llmtest.Script, config string) *server {
 	t.Helper()
 	s := &server{t: t, home: t.TempDir(), Folder: t.TempDir(), Data: t.TempDir(), port: "0", replies: make(chan *reply)}
-	s.Model = llmtest.New(t, s.script(script))
+	s.Model = s.startModel(script)
 	s.Env = []string{"MODEL=" + s.Model.URL, "FOLDER=" + s.Folder, "RESPOOL_TOKEN=" + servertest.Token}
 	write(t, s.home, "respool.yaml", config)
 	return s
@@ -83,6 +83,17 @@ func (s *server) thread(texts ...string) string {
 		s.Ask(id, text)
 	}
 	return id
+}
+
+// allow approves what a thread waits for.
+func (s *server) allow(id string, waiting api.Thread) {
+	s.t.Helper()
+	if len(waiting.Approvals) == 0 {
+		s.t.Fatalf("nothing waits for approval in %s", servertest.JSON(waiting))
+	}
+	if got := s.Post("/api/threads/"+id+"/approvals/"+waiting.Approvals[0].ID, `{"allow":true}`); got.Status >= 300 {
+		s.t.Fatalf("approve: %s", got.Body)
+	}
 }
 
 // process is one run of the binary.

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -100,14 +101,19 @@ func (b *tab) until(condition string) {
 	b.t.Helper()
 	eventually(b.t, func() error {
 		if met, err := attempt(b, script[bool]("Boolean("+condition+")")); !met {
-			return fmt.Errorf("never true: %s (last error: %w)\n%s", condition, err, b.summary())
+			return errors.Join(fmt.Errorf("never true: %s", condition), err, b.summary())
 		}
 		return nil
 	})
 }
 
-func (b *tab) summary() string {
-	text, _ := attempt(b, script[string](`location.href + '\n' + ($('main')?.textContent ?? '').slice(-1200)`))
+// summary is an error that tells what the page shows. The page is read only if the error is printed.
+func (b *tab) summary() error { return pageSummary{b} }
+
+type pageSummary struct{ *tab }
+
+func (p pageSummary) Error() string {
+	text, _ := attempt(p.tab, script[string](`location.href + ' ' + JSON.stringify(document.body.innerText.slice(-600))`))
 	return "the page is " + text
 }
 
@@ -181,7 +187,7 @@ func (b *tab) point(selector string, text ...string) (x, y float64) {
 			return nil
 		}
 		last = at
-		return fmt.Errorf("cannot reach %s %q: %w\n%s", selector, text, err, b.summary())
+		return errors.Join(fmt.Errorf("cannot reach %s %q", selector, text), err, b.summary())
 	})
 	return last[0], last[1]
 }
