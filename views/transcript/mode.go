@@ -54,5 +54,5 @@ func (v view) fileURL(a thread.Attachment) templ.SafeURL {
 
 // place is where a widget is shown. block is zero in an approval.
 func (v view) place(id string, block int64) widgets.Place {
-	return widgets.Place{ID: id + "w", Thread: v.thread, Message: v.ID, Block: block, ReadOnly: v.readOnly()}
+	return widgets.Place{ID: id + "w", Thread: v.thread, Message: v.ID, Block: block, ReadOnly: v.readOnly(), File: v.fileURL}
 }

@@ -420,7 +420,7 @@ func action(v view, id string, b *thread.Block) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if result == nil && b.Text != "" {
-			templ_7745c5c3_Err = widgets.Render(v.place(id, 0), widgets.LiveTerminal(b.Tool.Code, tail(b.Text, liveOutput))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = widgets.Render(v.place(id, b.Seq), widgets.LiveTerminal(b.Tool.Code, tail(b.Text, liveOutput))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
