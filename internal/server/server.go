@@ -25,6 +25,7 @@ import (
 	"respool/internal/push"
 	"respool/internal/run"
 	"respool/internal/thread"
+	"respool/internal/tool"
 	"respool/static"
 	"respool/store"
 )
@@ -71,6 +72,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		Config: opts.Config, Store: db, SecretKey: secretKey, DataDir: dir.Path(""), Environ: p.Environ,
 		Secrets: []string{opts.Token}, Logger: log, Version: p.Version,
 		Agents: []catalog.Builtin{{Name: thread.TourAgent, Title: tour.Title, Description: tour.Description, Agent: tour.Agent{}}},
+		Tools:  []tool.Tool{widgetTool()},
 	})
 	if err != nil {
 		return err
