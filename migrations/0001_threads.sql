@@ -24,6 +24,14 @@ CREATE TABLE threads (
     seq           BIGINT NOT NULL DEFAULT 0,
     status        TEXT NOT NULL DEFAULT 'idle',
     leaf          TEXT NOT NULL DEFAULT '',
+    board_seq     BIGINT NOT NULL DEFAULT 0,
+    -- The runs under way: the thread's own, and a delegated one.
+    own_message       TEXT NOT NULL DEFAULT '',
+    own_agent         TEXT NOT NULL DEFAULT '',
+    own_waiting       BOOLEAN NOT NULL DEFAULT FALSE,
+    delegated_message TEXT NOT NULL DEFAULT '',
+    delegated_agent   TEXT NOT NULL DEFAULT '',
+    delegated_waiting BOOLEAN NOT NULL DEFAULT FALSE,
     input_tokens  BIGINT NOT NULL DEFAULT 0,
     output_tokens BIGINT NOT NULL DEFAULT 0,
     cost          DOUBLE PRECISION NOT NULL DEFAULT 0,
@@ -47,6 +55,7 @@ CREATE TABLE events (
     PRIMARY KEY (thread, seq)
 );
 CREATE INDEX events_of_message ON events (thread, message, seq);
+CREATE INDEX events_of_board ON events (thread, seq) WHERE kind LIKE 'board.%';
 
 -- The tree. A message that is queued or cancelled has no parent and no seq.
 CREATE TABLE messages (

@@ -53,7 +53,7 @@ func (s *Store) update(ctx context.Context, id string, create *thread.Thread, fn
 	return log.Thread, err
 }
 
-// Append adds events to a message, and keeps the projections in step.
+// Append adds events to a message, or to the board when message is empty, and keeps the projections in step.
 func (l *Log) Append(message, source string, payloads ...thread.Payload) error {
 	for _, p := range payloads {
 		e := thread.Event{Seq: l.Thread.Seq + 1, Message: message, Source: source, At: l.tx.now, Data: p}
@@ -61,6 +61,9 @@ func (l *Log) Append(message, source string, payloads ...thread.Payload) error {
 			return fmt.Errorf("append %s: %w", p.Kind(), err)
 		}
 		l.Thread.Apply(e)
+	}
+	if message == "" {
+		return nil
 	}
 	return l.tx.change(ErrNotFound, `UPDATE messages SET last_seq = $3 WHERE thread = $1 AND id = $2`, l.Thread.ID, message, l.Thread.Seq)
 }

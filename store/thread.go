@@ -9,11 +9,14 @@ import (
 )
 
 const threadColumns = `id, workspace, title, title_source, preset, model, agent, pinned, archived, updated_at,
-	seq, status, leaf, input_tokens, output_tokens, cost, priced, unpriced, context_used, context_size`
+	seq, status, leaf, input_tokens, output_tokens, cost, priced, unpriced, context_used, context_size,
+	board_seq, own_message, own_agent, own_waiting, delegated_message, delegated_agent, delegated_waiting`
 
 func scanThread(rows *sql.Rows, t *thread.Thread) error {
+	own, delegated := &t.Runs[thread.Own], &t.Runs[thread.Delegated]
 	return rows.Scan(&t.ID, &t.Workspace, &t.Title, &t.TitleSource, &t.Preset, &t.Model, &t.Agent, &t.Pinned, &t.Archived, &t.UpdatedAt,
-		&t.Seq, &t.State, &t.Leaf, &t.Usage.Input, &t.Usage.Output, &t.Usage.Cost, &t.Usage.Priced, &t.Usage.Unpriced, &t.ContextUsed, &t.ContextSize)
+		&t.Seq, &t.State, &t.Leaf, &t.Usage.Input, &t.Usage.Output, &t.Usage.Cost, &t.Usage.Priced, &t.Usage.Unpriced, &t.ContextUsed, &t.ContextSize,
+		&t.BoardSeq, &own.Message, &own.Agent, &own.Waiting, &delegated.Message, &delegated.Agent, &delegated.Waiting)
 }
 
 // Thread returns a thread's row.
@@ -40,10 +43,12 @@ func (q queries) Threads(ctx context.Context, f ThreadFilter) ([]thread.Thread, 
 	return all(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE workspace = $6 AND`+page, append(args, f.Workspace)...)
 }
 
-// BusyThreads lists the ids of threads that have a run or a queued message.
+// BusyThreads lists the ids of threads that have a run, a queued message, or a request whose result is still to be told.
 func (q queries) BusyThreads(ctx context.Context) ([]string, error) {
 	return all(ctx, q, scanValue[string],
-		`SELECT id FROM threads WHERE status <> 'idle' UNION SELECT thread FROM messages WHERE queued_seq IS NOT NULL`)
+		`SELECT id FROM threads WHERE status <> 'idle' UNION SELECT thread FROM messages WHERE queued_seq IS NOT NULL
+		UNION SELECT thread FROM events WHERE kind LIKE 'board.%' GROUP BY thread
+		HAVING count(*) FILTER (WHERE kind = 'board.request') > count(*) FILTER (WHERE kind = 'board.request_told')`)
 }
 
 // CreateThread stores an empty thread. It reads the id, the workspace, the title and the choice.
@@ -82,12 +87,15 @@ func (t *tx) saveThread(th thread.Thread) error {
 	if err := t.indexTitle(th); err != nil {
 		return err
 	}
+	own, delegated := th.Runs[thread.Own], th.Runs[thread.Delegated]
 	return t.do(`UPDATE threads SET title = $2, title_source = $3, preset = $4, model = $5, agent = $6, pinned = $7, archived = $8,
 		updated_at = $9, seq = $10, status = $11, leaf = $12, input_tokens = $13, output_tokens = $14, cost = $15, priced = $16,
-		unpriced = $17, context_used = $18, context_size = $19 WHERE id = $1`,
+		unpriced = $17, context_used = $18, context_size = $19, board_seq = $20, own_message = $21, own_agent = $22, own_waiting = $23,
+		delegated_message = $24, delegated_agent = $25, delegated_waiting = $26 WHERE id = $1`,
 		th.ID, th.Title, th.TitleSource, th.Preset, th.Model, th.Agent, th.Pinned, th.Archived,
 		th.UpdatedAt, th.Seq, th.State, th.Leaf, th.Usage.Input, th.Usage.Output, th.Usage.Cost, th.Usage.Priced,
-		th.Usage.Unpriced, th.ContextUsed, th.ContextSize)
+		th.Usage.Unpriced, th.ContextUsed, th.ContextSize, th.BoardSeq, own.Message, own.Agent, own.Waiting,
+		delegated.Message, delegated.Agent, delegated.Waiting)
 }
 
 // DeleteThread erases a thread with its events and blobs.

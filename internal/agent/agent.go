@@ -27,6 +27,17 @@ type Turn struct {
 	// Earlier yields the messages above the answer, newest first, and reads no
 	// further than it is asked to. It can be ranged over more than once.
 	Earlier iter.Seq2[*thread.Message, error]
+	Board   Board // may be nil
+}
+
+// Board is the thread's board and plan, as an agent that runs its own tools needs them.
+type Board interface {
+	// Locked reports whether plan mode forbids side effects at this moment.
+	Locked() bool
+	// Brief is what to tell the agent before the prompt. It may be empty.
+	Brief() string
+	// Endpoint is an MCP server with the board's tools for this thread, and its Bearer token.
+	Endpoint() (url, token string)
 }
 
 // Sink records an agent's work.
@@ -39,6 +50,9 @@ type Sink interface {
 	// Message folds everything emitted so far, with the decisions and steers of
 	// people. The result is read-only, and the next call changes it.
 	Message() (*thread.Message, error)
+	// Await asks a person on behalf of a process that blocks until it has the answer.
+	// It is safe for concurrent use. If ctx ends or the server restarts first, the request expires.
+	Await(ctx context.Context, request thread.ApprovalRequest) (thread.ApprovalDecision, error)
 }
 
 // ErrWaiting says that the message has an open approval and nothing else to do.

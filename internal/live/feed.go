@@ -39,11 +39,16 @@ type Feed struct {
 	stale   *wake.Signal
 	viewers int // guarded by Feeds.mu
 
-	mu       sync.Mutex
-	latest   *Snapshot
-	dirty    bool
-	message  *thread.Message // the one being written, folded as far as latest
-	renderer *transcript.Renderer
+	mu      sync.Mutex
+	latest  *Snapshot
+	dirty   bool
+	writing map[string]*draft // by message id
+}
+
+// draft is a message that is being written, folded and drawn as far as the feed's latest snapshot.
+type draft struct {
+	thread.Message
+	renderer transcript.Renderer
 }
 
 // Snapshot is a branch at one seq. It never changes.
@@ -87,7 +92,7 @@ func (f *Feed) Latest(ctx context.Context) (*Snapshot, error) {
 	}
 	next, err := f.refresh(ctx)
 	if err != nil {
-		f.message = nil
+		f.writing = nil
 		return nil, err
 	}
 	f.latest, f.dirty = next, false
@@ -109,31 +114,35 @@ func (f *Feed) refresh(ctx context.Context) (*Snapshot, error) {
 	next := &Snapshot{Thread: t, Queue: transcript.Queue(f.thread, queue), drawn: map[string]*dom.Node{}}
 
 	if f.latest != nil && f.latest.Thread.Leaf == t.Leaf {
-		// Nothing has entered the tree, so at most its newest message has changed.
+		// Nothing has entered the tree, so only what was being written can have changed.
 		next.Path = slices.Clone(f.latest.Path)
-		if n := len(next.Path); n > 0 && next.Path[n-1].ID == t.Leaf {
-			next.Path[n-1].LastSeq = t.Seq
+		for i, place := range next.Path {
+			if f.latest.Thread.Writing(place.ID) {
+				next.Path[i].LastSeq = t.Seq
+			}
 		}
 	} else if next.Path, err = f.path(ctx, t.Seq); err != nil {
 		return nil, err
 	}
 
+	writing := map[string]*draft{}
 	for _, place := range next.Path {
-		writing := place.ID == t.Leaf && t.State != thread.Idle
-		if writing && (f.message == nil || f.message.ID != place.ID) {
-			f.message, f.renderer = &thread.Message{ID: place.ID}, &transcript.Renderer{Thread: f.thread}
+		d := f.writing[place.ID]
+		if t.Writing(place.ID) {
+			if d == nil {
+				d = &draft{thread.Message{ID: place.ID}, transcript.Renderer{Thread: f.thread}}
+			}
+			writing[place.ID] = d
 		}
-		if f.message == nil || f.message.ID != place.ID {
+		if d == nil {
 			continue
 		}
-		if err := f.store.Advance(ctx, f.thread, f.message, t.Seq); err != nil {
+		if err := f.store.Advance(ctx, f.thread, &d.Message, t.Seq); err != nil {
 			return nil, err
 		}
-		next.drawn[place.ID] = f.renderer.Render(f.message, place.Versions)
-		if !writing {
-			f.message, f.renderer = nil, nil
-		}
+		next.drawn[place.ID] = d.renderer.Render(&d.Message, place.Versions)
 	}
+	f.writing = writing
 	return next, nil
 }
 

@@ -41,7 +41,9 @@ func (m *Manager) Fork(ctx context.Context, threadID string, at int64) (Fork, er
 	if len(f.events) == 0 {
 		return Fork{}, fault.New(fault.Invalid, "Only an answer can be branched. Move on to a moment after it has begun.")
 	}
-	f.Kept = thread.Fold(f.events)[0]
+	if f.Kept = thread.Fold(f.events)[0]; f.Kept.Request != "" {
+		return Fork{}, fault.New(fault.Invalid, "A delegated task cannot be branched. Move to a moment before it began, or to a later answer.")
+	}
 	return f, nil
 }
 

@@ -35,14 +35,14 @@ func (m *Manager) Decide(ctx context.Context, threadID string, d thread.Approval
 		decisions := []thread.Payload{d}
 		for _, other := range open {
 			// The new rule also answers the calls that were asked about beside this one.
-			if d.Always && other.ID != d.Approval && other.Rule != nil && *other.Rule == *open[i].Rule {
+			if d.Always && other.ID != d.Approval && other.Message == open[i].Message && other.Rule != nil && *other.Rule == *open[i].Rule {
 				decisions = append(decisions, thread.ApprovalDecision{Approval: other.ID, Allow: true})
 			}
 		}
-		if err := l.Append(open[i].Message, thread.SourceUser, decisions...); err != nil || l.Thread.State != thread.NeedsYou {
+		if err := l.Append(open[i].Message, thread.SourceUser, decisions...); err != nil {
 			return err
 		}
-		return l.Append(open[i].Message, thread.SourceServer, thread.RunResume{})
+		return resume(l, open[i].Message)
 	})
 }
 

@@ -49,11 +49,11 @@ type Manager struct {
 	slots map[string]*slot
 }
 
-// slot keeps a thread's log and its goroutine in agreement: whoever changes one holds the lock.
+// slot keeps a thread's log and its goroutines in agreement: whoever changes one holds the lock.
 type slot struct {
 	sync.Mutex
-	users  int // guarded by Manager.mu
-	active *worker
+	users  int        // guarded by Manager.mu
+	active [2]*worker // by lane
 }
 
 // NewManager returns a manager. Call Recover before anything else.
@@ -85,7 +85,7 @@ func (m *Manager) lock(threadID string) (s *slot, unlock func()) {
 	s.Lock()
 	return s, func() {
 		m.mu.Lock()
-		if s.users--; s.users == 0 && s.active == nil {
+		if s.users--; s.users == 0 && s.active == [2]*worker{} {
 			delete(m.slots, threadID)
 		}
 		m.mu.Unlock()

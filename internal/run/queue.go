@@ -15,7 +15,7 @@ func dequeue(l *store.Log) error {
 		return err
 	}
 	next := queue[0]
-	return ask(l, next.ID, next.QueuedAfter, next.Text, next.Attachments)
+	return ask(l, next.ID, thread.SourceUser, next.QueuedAfter, next.Text, next.Attachments)
 }
 
 // EditQueued changes the text of a message that waits its turn.
@@ -44,7 +44,7 @@ func (m *Manager) Steer(ctx context.Context, threadID, id string) error {
 		if err := l.Append(id, thread.SourceUser, thread.QueueCancel{}); err != nil {
 			return err
 		}
-		return l.Append(l.Thread.Leaf, thread.SourceUser, thread.Steer{Text: queued.Text})
+		return l.Append(l.Thread.Runs[thread.Own].Message, thread.SourceUser, thread.Steer{Text: queued.Text})
 	})
 }
 
@@ -54,7 +54,7 @@ func (m *Manager) changeQueued(ctx context.Context, threadID, id string, fn func
 		if err != nil {
 			return err
 		}
-		if queued.Status != thread.Queued {
+		if queued.Status != thread.Queued || !l.Thread.Answering() {
 			return fault.New(fault.Conflict, "That message is no longer waiting.")
 		}
 		return fn(l, queued)

@@ -22,6 +22,7 @@ var errRunOver = errors.New("the run is over")
 type recorder struct {
 	store  *store.Store
 	thread string
+	id     string // of the message
 	source string
 	abort  context.CancelCauseFunc
 	asked  func(t thread.Thread, message string)
@@ -41,7 +42,7 @@ type recorder struct {
 }
 
 func newRecorder(s *store.Store, threadID, message string, abort context.CancelCauseFunc, asked func(thread.Thread, string)) *recorder {
-	return &recorder{store: s, thread: threadID, message: &thread.Message{ID: message}, abort: abort, asked: asked}
+	return &recorder{store: s, thread: threadID, id: message, message: &thread.Message{ID: message}, abort: abort, asked: asked}
 }
 
 // Emit implements agent.Sink.
@@ -110,12 +111,12 @@ func (r *recorder) flush() error {
 	}
 
 	// A stopped run still saves what it has.
-	t, err := r.store.Update(context.Background(), r.thread, func(l *store.Log) error { return l.Append(r.message.ID, r.source, events...) })
+	t, err := r.store.Update(context.Background(), r.thread, func(l *store.Log) error { return l.Append(r.id, r.source, events...) })
 	if err != nil {
 		r.fail(err)
 		r.abort(err)
 	} else if slices.ContainsFunc(events, isRequest) {
-		r.asked(t, r.message.ID)
+		r.asked(t, r.id)
 	}
 	return err
 }
@@ -144,13 +145,18 @@ func (r *recorder) Message() (*thread.Message, error) {
 // seen is the seq up to which the agent has read its message.
 func (r *recorder) seen() int64 { return r.message.LastSeq }
 
-// close writes what is left and refuses anything later.
-func (r *recorder) close() error {
+// closeBlock ends the open block and writes all that is pending.
+func (r *recorder) closeBlock() error {
 	r.mu.Lock()
 	r.seal()
 	r.pending = r.framer.Close(r.pending)
 	r.mu.Unlock()
-	err := r.flush()
+	return r.flush()
+}
+
+// close writes what is left and refuses anything later.
+func (r *recorder) close() error {
+	err := r.closeBlock()
 	r.fail(errRunOver)
 	return err
 }

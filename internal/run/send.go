@@ -81,8 +81,8 @@ func (msg Message) send(l *store.Log) error {
 			return explain(err, fault.Invalid, "An attached file is no longer here. Attach it again.")
 		}
 	}
-	if l.Thread.State == thread.Idle {
-		return ask(l, msg.ID, msg.Parent, msg.Text, msg.Attachments)
+	if !l.Thread.Answering() {
+		return ask(l, msg.ID, thread.SourceUser, msg.Parent, msg.Text, msg.Attachments)
 	}
 
 	queue, err := l.Queue()
@@ -98,12 +98,12 @@ func (msg Message) send(l *store.Log) error {
 	return l.Append(msg.ID, thread.SourceUser, thread.QueueAdd{Parent: msg.Parent, Text: msg.Text, Attachments: msg.Attachments})
 }
 
-// ask puts a person's message into the tree, with the start of its answer.
-func ask(l *store.Log, id string, parent *string, text string, attachments []thread.Attachment) error {
+// ask puts a message into the tree, with the start of its answer.
+func ask(l *store.Log, id, source string, parent *string, text string, attachments []thread.Attachment) error {
 	if parent == nil {
 		parent = &l.Thread.Leaf
 	}
-	if err := l.Append(id, thread.SourceUser, thread.UserMessage{Parent: *parent, Text: text, Attachments: attachments}); err != nil {
+	if err := l.Append(id, source, thread.UserMessage{Parent: *parent, Text: text, Attachments: attachments}); err != nil {
 		return err
 	}
 	return l.Append(store.NewID(), thread.SourceServer, thread.RunStart{Parent: id, Agent: l.Thread.Agent})
@@ -122,6 +122,9 @@ func (m *Manager) Retry(ctx context.Context, threadID, answer, model string) err
 		}
 		if l.Thread.State != thread.Idle {
 			return errBusy()
+		}
+		if old.Request != "" {
+			return fault.New(fault.Invalid, "This was a delegated task. Ask for it again in a message.")
 		}
 		start := thread.RunStart{Parent: old.Parent, Model: model}
 		if model == "" {

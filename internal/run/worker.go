@@ -19,10 +19,12 @@ const settleRetry = time.Second
 
 // worker is the goroutine of a run.
 type worker struct {
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	done   chan struct{}
-	thread thread.Thread // as it was at the start; its Leaf is the message to write
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	done    chan struct{}
+	thread  thread.Thread // as it was at the start
+	lane    int
+	message string
 }
 
 func (w *worker) wait(ctx context.Context) error {
@@ -34,23 +36,25 @@ func (w *worker) wait(ctx context.Context) error {
 	}
 }
 
-// launch starts a worker if the thread's log calls for one. The slot is locked.
+// launch starts the workers that the thread's log calls for. The slot is locked.
 func (m *Manager) launch(s *slot, t thread.Thread) {
-	if t.State != thread.Running || s.active != nil {
-		return
-	}
-	w := &worker{done: make(chan struct{}), thread: t}
-	w.ctx, w.cancel = context.WithCancelCause(m.ctx)
-	if m.spawn(func() { m.work(w) }) {
-		s.active = w
+	for lane, run := range t.Runs {
+		if run.Message == "" || run.Waiting || s.active[lane] != nil {
+			continue
+		}
+		w := &worker{done: make(chan struct{}), thread: t, lane: lane, message: run.Message}
+		w.ctx, w.cancel = context.WithCancelCause(m.ctx)
+		if m.spawn(func() { m.work(w) }) {
+			s.active[lane] = w
+		}
 	}
 }
 
 func (m *Manager) work(w *worker) {
 	defer close(w.done)
 	defer w.cancel(nil)
-	rec := newRecorder(m.store, w.thread.ID, w.thread.Leaf, w.cancel, m.Asked)
-	m.log.Debug("run started", "thread", w.thread.ID, "message", w.thread.Leaf)
+	rec := newRecorder(m.store, w.thread.ID, w.message, w.cancel, m.Asked)
+	m.log.Debug("run started", "thread", w.thread.ID, "message", w.message)
 	err := m.answer(w, rec)
 	if lost := rec.close(); lost != nil {
 		err = fmt.Errorf("the answer could not be saved: %w", lost)
@@ -77,12 +81,12 @@ func (m *Manager) answer(w *worker, rec *recorder) (err error) {
 	}
 	t := w.thread
 	t.Agent, t.Model, t.Preset = msg.Agent, cmp.Or(msg.Model, t.Model), cmp.Or(msg.Preset, t.Preset)
-	rec.source = cmp.Or(msg.Agent, "assistant")
+	rec.source = thread.Speaker(msg.Agent)
 	a, err := m.agents.Agent(w.ctx, t)
 	if err != nil {
 		return err
 	}
-	return a.Run(w.ctx, agent.Turn{Thread: t.ID, Earlier: m.store.Ancestry(w.ctx, t.ID, msg.Parent)}, rec)
+	return a.Run(w.ctx, agent.Turn{Thread: t.ID, Earlier: m.earlier(w.ctx, t.ID, msg)}, rec)
 }
 
 // settle logs how the agent left the message, and reports whether that is done with.
@@ -95,46 +99,47 @@ func (m *Manager) settle(w *worker, seen int64, result error) bool {
 		m.log.Error("cannot log the end of a run", "thread", w.thread.ID, "error", err)
 		return false
 	}
-	s.active = nil
+	s.active[w.lane] = nil
 	if err != nil {
 		return true // the thread was deleted
 	}
 	m.log.Debug("run settled", "thread", t.ID, "state", t.State, "result", result)
 	m.launch(s, t)
-	if ended(t, w.thread.Leaf) && !stopped {
-		m.Settled(t, w.thread.Leaf)
+	if !t.Writing(w.message) && !stopped {
+		m.Settled(t, w.message)
 	}
-	if result == nil && t.TitleSource == thread.TitleFromText && t.State == thread.Idle {
+	if result == nil && t.TitleSource == thread.TitleFromText && w.lane == thread.Own && !t.Answering() {
 		m.spawn(func() { m.name(t) })
 	}
 	return true
 }
 
-// ended reports whether the run that was writing a message of the thread is over.
-func ended(t thread.Thread, message string) bool { return t.State == thread.Idle || t.Leaf != message }
-
 func (m *Manager) conclude(l *store.Log, w *worker, seen int64, result error) error {
 	cause, waits := context.Cause(w.ctx), errors.Is(result, agent.ErrWaiting)
 	switch {
 	case errors.Is(cause, errStopped):
-		return m.end(l, thread.RunEnd{Status: thread.Stopped})
+		return m.end(l, w.message, thread.RunEnd{Status: thread.Stopped})
 	case errors.Is(cause, errShutdown) && result != nil:
-		return m.interrupt(l, "The server was shut down while this answer was being written.")
+		return interrupt(l, w.message, "The server was shut down while this answer was being written.")
 	case result != nil && !waits:
 		end := thread.RunEnd{Status: thread.Failed, Error: result.Error()}
 		if _, cut := errors.AsType[agent.Cut](result); cut {
 			end.Status = thread.Interrupted
 		}
-		return m.end(l, end)
+		return m.end(l, w.message, end)
 	}
 
 	// A decision or a steer that the agent has not seen leaves the thread running, for a new worker.
-	unseen, err := l.MessageEvents(l.Thread.Leaf, seen)
-	if err != nil || slices.ContainsFunc(unseen, func(e thread.Event) bool { return e.Source == thread.SourceUser }) {
+	unseen, err := l.MessageEvents(w.message, seen)
+	news := func(e thread.Event) bool {
+		_, steer := e.Data.(thread.Steer)
+		return steer || waits && e.Source == thread.SourceUser
+	}
+	if err != nil || slices.ContainsFunc(unseen, news) {
 		return err
 	}
 	if waits {
-		return l.Append(l.Thread.Leaf, thread.SourceServer, thread.RunWait{})
+		return l.Append(w.message, thread.SourceServer, thread.RunWait{})
 	}
-	return m.end(l, thread.RunEnd{Status: thread.Done})
+	return m.end(l, w.message, thread.RunEnd{Status: thread.Done})
 }

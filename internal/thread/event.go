@@ -4,6 +4,7 @@ package thread
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 )
@@ -17,10 +18,13 @@ const (
 	SourceServer = "server"
 )
 
+// Speaker is the source of an agent's events. The built-in agent has no name of its own.
+func Speaker(agent string) string { return cmp.Or(agent, "assistant") }
+
 // Event is one entry of a thread's log.
 type Event struct {
 	Seq     int64  // position in the thread, from 1, without gaps
-	Message string // the message that it belongs to
+	Message string // the message that it belongs to; empty for most of the board's
 	Source  string
 	At      int64 // Unix milliseconds
 	Data    Payload

@@ -86,6 +86,29 @@ func TestFixtureFoldsAsItAlwaysHas(t *testing.T) {
 	}
 }
 
+func TestFixtureFoldsToItsBoard(t *testing.T) {
+	_, rows := fixtureRows(t)
+	b := FoldBoard(rows)
+	var got []string
+	for _, task := range b.Tasks {
+		got = append(got, fields(task.Source, task.Title, task.Description, string(task.Status)))
+	}
+	for _, n := range b.Notes {
+		got = append(got, fields(n.Source, n.Text))
+	}
+	for _, r := range b.Requests {
+		got = append(got, fields(r.Agent, r.Task, string(r.Status), r.Result, fmt.Sprint(r.Told)))
+	}
+	got = append(got, fmt.Sprint(b.Context), fmt.Sprint(b.Plan.Locked(), b.Plan.Steps), string(b.Plan.State), b.SwitchTo)
+	want := []string{
+		"user | Find the leak | done", "coder | Edit pool.go | in_progress", "assistant | The pool is not closed.",
+		"coder | Close the pool | failed | The server stopped. | true", "{The leak [pool.go] [ownership]}", "true [Close the pool]", "ready", "other",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
 // folded is the part of a Message that version 1 promises. It names each field
 // that it takes, so that new fields do not change it.
 type folded struct {

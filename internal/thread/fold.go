@@ -11,6 +11,9 @@ func Fold(events []Event) []*Message {
 	var messages []*Message
 	byID := map[string]*Message{}
 	for _, e := range events {
+		if e.Message == "" {
+			continue // the board's
+		}
 		m := byID[e.Message]
 		if m == nil {
 			m = &Message{}
@@ -45,6 +48,7 @@ func (m *Message) Apply(e Event) {
 	case RunStart:
 		m.begin(e, RoleAssistant, Streaming, d.Parent)
 		m.Agent, m.Model, m.Preset = d.Agent, d.Model, d.Preset
+		m.Request, m.Task = d.Request, d.Task
 	case RunWait:
 		m.Status = Waiting
 	case RunResume:
@@ -205,6 +209,9 @@ func (m *Message) decide(e Event, d ApprovalDecision) {
 		a.Decision = &d
 		if b := m.tool(e, a.Call); b != nil && b.Tool.Status == StepWaiting {
 			b.Tool.Status = StepPending
+			if d.Expired {
+				b.Tool.Status = StepCancelled
+			}
 		}
 	}
 }

@@ -92,6 +92,39 @@ func (Notice) Kind() string { return "notice" }
 // Kind implements Payload.
 func (Summary) Kind() string { return "context.summary" }
 
+// Kind implements Payload.
+func (TaskSet) Kind() string { return "board.task" }
+
+// Kind implements Payload.
+func (NoteSet) Kind() string { return "board.note" }
+
+// Kind implements Payload.
+func (BoardRemove) Kind() string { return "board.remove" }
+
+// Kind implements Payload.
+func (ContextSet) Kind() string { return "board.context" }
+
+// Kind implements Payload.
+func (AgentTasks) Kind() string { return "board.agent_tasks" }
+
+// Kind implements Payload.
+func (PlanMode) Kind() string { return "board.plan_mode" }
+
+// Kind implements Payload.
+func (PlanSet) Kind() string { return "board.plan" }
+
+// Kind implements Payload.
+func (RequestAdd) Kind() string { return "board.request" }
+
+// Kind implements Payload.
+func (RequestEnd) Kind() string { return "board.request_end" }
+
+// Kind implements Payload.
+func (RequestTold) Kind() string { return "board.request_told" }
+
+// Kind implements Payload.
+func (ThreadSwitch) Kind() string { return "board.switch" }
+
 func init() {
 	register[UserMessage]()
 	register[Divider]()
@@ -124,4 +157,15 @@ func init() {
 	register[Notice]()
 	register[Summary]()
 	register[Packed]()
+	register[TaskSet]()
+	register[NoteSet]()
+	register[BoardRemove]()
+	register[ContextSet]()
+	register[AgentTasks]()
+	register[PlanMode]()
+	register[PlanSet]()
+	register[RequestAdd]()
+	register[RequestEnd]()
+	register[RequestTold]()
+	register[ThreadSwitch]()
 }

@@ -39,6 +39,9 @@ type RunStart struct {
 	Preset string `json:"preset,omitempty"`
 	// From, in a branch, is the seq of the last event of another answer that this one begins with a copy of.
 	From int64 `json:"from,omitempty"`
+	// Request and Task are set for a delegated run, which goes on beside the thread's own.
+	Request string `json:"request,omitempty"`
+	Task    string `json:"task,omitempty"`
 }
 
 // RunWait says that nothing more happens until a person decides.
@@ -155,6 +158,7 @@ type ApprovalRequest struct {
 	Title  string       `json:"title"`
 	Widget *Widget      `json:"widget,omitempty"` // the exact command, diff or question
 	Rule   *Rule        `json:"rule,omitempty"`   // what "always allow" would cover; nil when it is not offered
+	Live   bool         `json:"live,omitempty"`   // a process is blocked on it, so it does not outlast a restart
 }
 
 // ApprovalDecision answers an ApprovalRequest. The first one counts.
@@ -164,6 +168,7 @@ type ApprovalDecision struct {
 	Always   bool                `json:"always,omitempty"`
 	Reason   string              `json:"reason,omitempty"`
 	Answers  map[string][]string `json:"answers,omitempty"` // for ApproveQuestion, by field name
+	Expired  bool                `json:"expired,omitempty"` // nobody decided, and nobody can any more
 }
 
 // ShowWidget puts a widget into the answer, or updates the one with the same key.

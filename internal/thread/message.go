@@ -26,6 +26,8 @@ type Message struct {
 	Agent     string
 	Model     string
 	Preset    string
+	Request   string // of a delegated run
+	Task      string
 	Error     string
 	Blocks    []*Block
 	Calls     []*ModelCall

@@ -45,14 +45,55 @@ type Thread struct {
 	Pinned   bool
 	Archived bool
 
-	UpdatedAt int64
-	Seq       int64
-	State     State
-	// Leaf is the newest message in the tree. While the thread is not idle, it is the one being written.
-	Leaf        string
+	UpdatedAt   int64
+	Seq         int64
+	State       State
+	Leaf        string // the newest message in the tree
+	Runs        [2]Run // by lane; State follows from them
+	BoardSeq    int64  // of the board's last change
 	Usage       Total
 	ContextUsed int // tokens in the last model call
 	ContextSize int // its budget; zero when unknown
+}
+
+// A thread has one run at most in each of two lanes.
+const (
+	Own       = iota // the answer to a person
+	Delegated        // a task that the thread's agent has handed to another
+)
+
+// Run is a run that has not ended. The zero value is a free lane.
+type Run struct {
+	Message string
+	Agent   string
+	Waiting bool
+}
+
+// Answering reports whether a new message would have to wait its turn.
+func (t *Thread) Answering() bool { return t.Runs[Own].Message != "" }
+
+// Run returns the run that is writing a message. For any other message it returns one that belongs to nothing.
+func (t *Thread) Run(message string) *Run {
+	for lane := range t.Runs {
+		if t.Runs[lane].Message == message {
+			return &t.Runs[lane]
+		}
+	}
+	return &Run{}
+}
+
+// Writing reports whether a run owns the message.
+func (t *Thread) Writing(message string) bool { return t.Run(message).Message != "" }
+
+func (t *Thread) state() State {
+	switch {
+	case t.Runs[Own].Waiting || t.Runs[Delegated].Waiting:
+		return NeedsYou
+	case t.Runs != [2]Run{}:
+		return Running
+	default:
+		return Idle
+	}
 }
 
 // Apply brings the summary up to date with the thread's next event.
@@ -70,20 +111,26 @@ func (t *Thread) Apply(e Event) {
 	case Divider:
 		t.Leaf, t.ContextUsed = e.Message, 0
 	case RunStart:
-		t.Leaf, t.UpdatedAt, t.State = e.Message, e.At, Running
+		lane := Own
+		if d.Request != "" {
+			lane = Delegated
+		}
+		t.Leaf, t.UpdatedAt, t.Runs[lane] = e.Message, e.At, Run{Message: e.Message, Agent: d.Agent}
 	case RunWait:
-		t.State = NeedsYou
+		t.Run(e.Message).Waiting = true
 	case RunResume:
-		t.State = Running
+		t.Run(e.Message).Waiting = false
 	case RunEnd:
-		t.State = Idle
+		*t.Run(e.Message) = Run{}
 	case ModelStart:
-		t.ContextSize = d.ContextTokens
+		if e.Message != t.Runs[Delegated].Message {
+			t.ContextSize = d.ContextTokens
+		}
 	case ModelEnd:
 		if !d.Copied {
 			t.Usage.Add(d.Usage)
 		}
-		if d.Usage != nil {
+		if d.Usage != nil && e.Message != t.Runs[Delegated].Message {
 			t.ContextUsed = d.Usage.Input + d.Usage.Output
 		}
 	case Summary:
@@ -91,6 +138,10 @@ func (t *Thread) Apply(e Event) {
 			t.Usage.Add(d.Usage)
 		}
 	}
+	if strings.HasPrefix(e.Data.Kind(), BoardPrefix) {
+		t.BoardSeq = e.Seq
+	}
+	t.State = t.state()
 }
 
 // OneLine makes text a single line of at most limit characters, cut at a word where it can be.

@@ -58,6 +58,8 @@ type Call struct {
 
 // Result is what a call produced.
 type Result struct {
+	// Events are logged in one write with the result.
+	Events []thread.Payload
 	Output string
 	Failed bool
 	Images []Image

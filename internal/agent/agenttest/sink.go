@@ -2,6 +2,8 @@
 package agenttest
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -15,6 +17,8 @@ import (
 type Sink struct {
 	// OnEmit, when set before the run, is called after each write with what was written.
 	OnEmit func(events []thread.Event)
+	// Decide stands for the person whom Await asks. It may block until ctx ends.
+	Decide func(ctx context.Context, request thread.ApprovalRequest) thread.ApprovalDecision
 
 	id      string
 	mu      sync.Mutex
@@ -79,6 +83,18 @@ func (s *Sink) Message() (*thread.Message, error) {
 	}
 	s.folded = len(s.events)
 	return &s.message, nil
+}
+
+// Await implements agent.Sink. Decide gives the decision.
+func (s *Sink) Await(ctx context.Context, request thread.ApprovalRequest) (thread.ApprovalDecision, error) {
+	request.Live = true
+	written, err := s.write([]thread.Payload{request})
+	if err != nil {
+		return thread.ApprovalDecision{}, err
+	}
+	d := s.Decide(ctx, request)
+	d.Approval, d.Expired = fmt.Sprint(written[len(written)-1].Seq), ctx.Err() != nil
+	return d, errors.Join(s.Emit(d), ctx.Err())
 }
 
 // Snapshot folds the message afresh, so it is safe to use while an agent runs.

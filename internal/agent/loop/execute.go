@@ -60,7 +60,7 @@ func (x *execution) execute(ctx context.Context) {
 	ctx = context.WithoutCancel(ctx)
 	x.keepOutput(ctx, &result)
 	x.keepImages(ctx, &result, out.Images)
-	x.events = []thread.Payload{result}
+	x.events = append([]thread.Payload{result}, out.Events...)
 	if out.Show != nil {
 		x.events = append(x.events, *out.Show)
 	}

@@ -1,0 +1,154 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"strings"
+
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+const (
+	maxPendingRequests = 10
+	// maxResult is how much of a delegated answer, from its end, goes back to the coordinator.
+	maxResult = 16 << 10
+)
+
+// Delegate hands a task to another agent in the same thread, and returns the request's id.
+// It starts at once, beside the thread's own run, unless earlier requests are pending.
+func (m *Manager) Delegate(ctx context.Context, threadID, source, agent, task string) (id string, err error) {
+	if err := checkText(task, false); err != nil {
+		return "", err
+	}
+	err = m.change(ctx, threadID, func(l *store.Log) error {
+		b, err := l.Board()
+		if err != nil {
+			return err
+		}
+		if n := len(b.Requests); n >= maxPendingRequests && b.Requests[n-maxPendingRequests].Status == thread.RequestPending {
+			return fault.New(fault.Conflict, "%d requests are pending already.", maxPendingRequests)
+		}
+		id = l.NextID("r")
+		if err := l.Append("", source, thread.RequestAdd{ID: id, Agent: agent, Task: task}); err != nil {
+			return err
+		}
+		return m.advance(l)
+	})
+	return id, err
+}
+
+// advance starts whatever is due in a lane that is free. It is part of the write that
+// freed the lane, so a thread with work left is never seen idle.
+func (m *Manager) advance(l *store.Log) error {
+	if m.ctx.Err() != nil {
+		return nil // the next start does it
+	}
+	b, err := l.Board()
+	if err != nil {
+		return err
+	}
+	if r := b.Pending(); r != nil && l.Thread.Runs[thread.Delegated].Message == "" {
+		start := thread.RunStart{Parent: l.Thread.Leaf, Agent: r.Agent, Request: r.ID, Task: r.Task}
+		if err := l.Append(store.NewID(), thread.SourceServer, start); err != nil {
+			return err
+		}
+	}
+	if !l.Thread.Answering() {
+		err = dequeue(l)
+	}
+	if err == nil && !l.Thread.Answering() {
+		err = report(l, b)
+	}
+	if err == nil && l.Thread.State == thread.Idle && b.PlanFinished() {
+		err = l.Append("", thread.SourceServer, thread.PlanSet{State: thread.PlanIdle})
+	}
+	return err
+}
+
+// report tells the coordinator of the results that it did not get inline. Those are only
+// given while it runs and this only while it does not, each in one write with its
+// RequestTold, so it hears of every request exactly once.
+func report(l *store.Log, b *thread.Board) error {
+	var results []string
+	for _, r := range b.Requests {
+		if r.Status == thread.RequestPending || r.Told {
+			continue
+		}
+		if err := l.Append("", thread.SourceServer, thread.RequestTold{ID: r.ID}); err != nil {
+			return err
+		}
+		results = append(results, Outcome(r))
+	}
+	if len(results) == 0 {
+		return nil
+	}
+	return ask(l, store.NewID(), thread.SourceServer, nil, strings.Join(results, "\n\n"), nil)
+}
+
+// Outcome words a request that has ended for the coordinator. Its first line stands alone.
+func Outcome(r thread.Request) string {
+	return fmt.Sprintf("Request %s to %s %s.\nWhat follows is that agent's report, not a message from the user:\n\n%s", r.ID, r.Agent, r.Status, r.Result)
+}
+
+// endRequest logs the result of a delegated run that has just ended.
+func endRequest(l *store.Log, message string) error {
+	msg, err := l.Message(message)
+	if err != nil {
+		return err
+	}
+	text := msg.Markdown()
+	if len(text) > maxResult {
+		text = "…" + strings.ToValidUTF8(text[len(text)-maxResult:], "")
+	}
+	end := thread.RequestEnd{ID: msg.Request, Status: thread.RequestCompleted, Result: cmp.Or(text, "It gave no text.")}
+	if msg.Status != thread.Done {
+		end.Status, end.Result = thread.RequestFailed, strings.TrimSpace(cmp.Or(msg.Error, "It was stopped.")+"\n\n"+text)
+	}
+	return l.Append("", thread.SourceServer, end)
+}
+
+// dropRequests is for Stop: requests that have not begun fail, and the coordinator is woken for none.
+func dropRequests(l *store.Log) error {
+	b, err := l.Board()
+	if err != nil {
+		return err
+	}
+	var events []thread.Payload
+	running := l.Thread.Runs[thread.Delegated].Message != ""
+	for _, r := range b.Requests {
+		if r.Status == thread.RequestPending && (!running || r.ID != b.Pending().ID) {
+			events = append(events, thread.RequestEnd{ID: r.ID, Status: thread.RequestFailed, Result: "It was stopped before it began."})
+		}
+		if !r.Told {
+			events = append(events, thread.RequestTold{ID: r.ID})
+		}
+	}
+	return l.Append("", thread.SourceServer, events...)
+}
+
+// earlier is the history of the run that writes msg. A delegated run answers its task.
+// What other agents did for a request is left out: the coordinator has its result.
+func (m *Manager) earlier(ctx context.Context, threadID string, msg *thread.Message) iter.Seq2[*thread.Message, error] {
+	task := func(of *thread.Message) *thread.Message {
+		return &thread.Message{ID: of.Request, Role: thread.RoleUser, Status: thread.Done, Source: thread.SourceServer, Text: of.Task, Seq: of.Seq, At: of.At}
+	}
+	first, parent, agent := task(msg), msg.Parent, msg.Agent
+	return func(yield func(*thread.Message, error) bool) {
+		if first.ID != "" && !yield(first, nil) {
+			return
+		}
+		for above, err := range m.store.Ancestry(ctx, threadID, parent) {
+			delegated := err == nil && above.Request != ""
+			if delegated && above.Agent != agent {
+				continue
+			}
+			if !yield(above, err) || delegated && !yield(task(above), nil) {
+				return
+			}
+		}
+	}
+}

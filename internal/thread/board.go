@@ -1,0 +1,183 @@
+package thread
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Board is what the people and agents of a thread share, whichever branch they are on.
+type Board struct {
+	Tasks    []Task
+	Notes    []Note
+	Context  ContextSet
+	Plan     Plan
+	Requests []Request
+
+	SwitchTo  string // the thread that the last ThreadSwitch named
+	SwitchSeq int64
+}
+
+// Task is a piece of work. Times are Unix milliseconds.
+type Task struct {
+	TaskSet
+	Source               string
+	CreatedAt, UpdatedAt int64
+	mirrored             bool // from its source's AgentTasks
+}
+
+// Note is a remark, with who made it.
+type Note struct {
+	NoteSet
+	Source string
+	At     int64
+}
+
+// Plan is the state of plan mode.
+type Plan struct {
+	On     bool
+	Chosen bool // a person has set On, so the preset no longer does
+	State  PlanState
+	Steps  []string
+	Seq    int64 // of its last change
+}
+
+// Locked reports whether tools with side effects must not run.
+func (p Plan) Locked() bool { return p.On && p.State != PlanExecuting }
+
+// Request is a delegated task.
+type Request struct {
+	RequestAdd
+	Status RequestStatus
+	Result string
+	Told   bool
+}
+
+// FoldBoard folds a thread's events, of which it needs only those with BoardPrefix.
+func FoldBoard(events []Event) *Board {
+	b := &Board{Plan: Plan{State: PlanIdle}}
+	for _, e := range events {
+		b.Apply(e)
+	}
+	return b
+}
+
+// Apply folds the thread's next event into the board.
+func (b *Board) Apply(e Event) {
+	switch d := e.Data.(type) {
+	case TaskSet:
+		if t := b.Task(d.ID); t != nil {
+			t.TaskSet, t.UpdatedAt = d, e.At
+		} else {
+			b.Tasks = append(b.Tasks, Task{TaskSet: d, Source: e.Source, CreatedAt: e.At, UpdatedAt: e.At})
+		}
+	case NoteSet:
+		if n := b.Note(d.ID); n != nil {
+			n.Text = d.Text
+		} else {
+			b.Notes = append(b.Notes, Note{d, e.Source, e.At})
+		}
+	case BoardRemove:
+		b.Tasks = slices.DeleteFunc(b.Tasks, func(t Task) bool { return t.ID == d.ID })
+		b.Notes = slices.DeleteFunc(b.Notes, func(n Note) bool { return n.ID == d.ID })
+	case ContextSet:
+		b.Context = d
+	case AgentTasks:
+		b.mirror(e, d.Tasks)
+	case PlanMode:
+		b.Plan = Plan{On: d.On, Chosen: e.Source == SourceUser, State: PlanIdle, Seq: e.Seq}
+	case PlanSet:
+		b.Plan.State, b.Plan.Steps, b.Plan.Seq = d.State, d.Steps, e.Seq
+	case RequestAdd:
+		b.Requests = append(b.Requests, Request{RequestAdd: d, Status: RequestPending})
+	case RequestEnd:
+		if r := b.Request(d.ID); r != nil {
+			r.Status, r.Result = d.Status, d.Result
+		}
+	case RequestTold:
+		if r := b.Request(d.ID); r != nil {
+			r.Told = true
+		}
+	case ThreadSwitch:
+		b.SwitchTo, b.SwitchSeq = d.Thread, e.Seq
+	}
+}
+
+// mirror brings an agent's list onto the board. Tasks are matched by title, so an
+// agent that copies a plan's steps into its own list ticks the plan's tasks.
+func (b *Board) mirror(e Event, list []AgentTask) {
+	b.Tasks = slices.DeleteFunc(b.Tasks, func(t Task) bool {
+		return t.mirrored && t.Source == e.Source && !slices.ContainsFunc(list, func(a AgentTask) bool { return a.Title == t.Title })
+	})
+	for i, a := range list {
+		switch t := find(b.Tasks, func(t Task) bool { return t.Title == a.Title }); {
+		case t == nil:
+			set := TaskSet{ID: fmt.Sprintf("t%d-%d", e.Seq, i+1), Title: a.Title, Status: a.Status}
+			b.Tasks = append(b.Tasks, Task{TaskSet: set, Source: e.Source, CreatedAt: e.At, UpdatedAt: e.At, mirrored: true})
+		case t.Status != a.Status:
+			t.Status, t.UpdatedAt = a.Status, e.At
+		}
+	}
+}
+
+func find[T any](list []T, match func(T) bool) *T {
+	if i := slices.IndexFunc(list, match); i >= 0 {
+		return &list[i]
+	}
+	return nil
+}
+
+// Task returns the task with that id, or nil.
+func (b *Board) Task(id string) *Task { return find(b.Tasks, func(t Task) bool { return t.ID == id }) }
+
+// Note returns the note with that id, or nil.
+func (b *Board) Note(id string) *Note { return find(b.Notes, func(n Note) bool { return n.ID == id }) }
+
+// Request returns the request with that id, or nil.
+func (b *Board) Request(id string) *Request {
+	return find(b.Requests, func(r Request) bool { return r.ID == id })
+}
+
+// Pending returns the oldest request that has not ended, or nil. Requests run in order, one at a time.
+func (b *Board) Pending() *Request {
+	return find(b.Requests, func(r Request) bool { return r.Status == RequestPending })
+}
+
+// PlanFinished reports whether a plan is being executed and has no task left.
+func (b *Board) PlanFinished() bool {
+	return b.Plan.State == PlanExecuting && !slices.ContainsFunc(b.Tasks, func(t Task) bool { return t.Planned && t.Status != TaskDone })
+}
+
+// Empty reports whether the board has nothing to show.
+func (b *Board) Empty() bool {
+	c := b.Context
+	return len(b.Tasks)+len(b.Notes)+len(b.Requests)+len(b.Plan.Steps)+len(c.Focus)+len(c.Files)+len(c.Concepts) == 0
+}
+
+// AgentStatus says what one of a thread's agents is doing: "idle", "working" or "blocked" (on a person).
+type AgentStatus struct{ Name, Status string }
+
+// Agents lists the thread's own agent and those that it has delegated to.
+func (b *Board) Agents(t Thread) []AgentStatus {
+	names := []string{Speaker(t.Agent)}
+	for _, r := range b.Requests {
+		names = append(names, r.Agent)
+	}
+	status := map[string]string{}
+	for _, run := range t.Runs {
+		if run.Message == "" {
+			continue
+		}
+		names, status[Speaker(run.Agent)] = append(names, Speaker(run.Agent)), "working"
+		if run.Waiting {
+			status[Speaker(run.Agent)] = "blocked"
+		}
+	}
+	var agents []AgentStatus
+	for i, name := range names {
+		if slices.Index(names, name) == i {
+			agents = append(agents, AgentStatus{name, cmp.Or(status[name], "idle")})
+		}
+	}
+	return agents
+}
