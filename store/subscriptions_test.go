@@ -1,0 +1,20 @@
+package store_test
+
+import (
+	"fmt"
+	"testing"
+
+	"respool/store"
+)
+
+func TestANewSubscriptionAlwaysFindsRoom(t *testing.T) {
+	s := open(t)
+	for i := range 6 {
+		sub := store.Subscription{Endpoint: fmt.Sprint(i % 5), Auth: fmt.Sprint(i)}
+		check(t, s.SaveSubscription(t.Context(), sub, 3))
+		got, count := must(s.Subscription(t.Context(), sub.Endpoint))(t), len(must(s.Subscriptions(t.Context()))(t))
+		if got != sub || count != min(i+1, 3) {
+			t.Errorf("got %v among %d, after saving %v", got, count, sub)
+		}
+	}
+}
