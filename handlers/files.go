@@ -118,12 +118,17 @@ func (h *handlers) checkTaken(c echo.Context, t thread.Thread, name, mediaType s
 	return nil
 }
 
-// download serves a thread's blob. Only the raster image types are shown in place, and nothing can run.
 func (h *handlers) download(c echo.Context) error {
 	blob, err := h.Store.Blob(ctx(c), c.Param("id"), c.Param("blob"))
 	if err != nil {
 		return err
 	}
+	c.Response().Header().Set("Cache-Control", "private, max-age=86400")
+	return sendBlob(c, blob)
+}
+
+// sendBlob shows only the raster image types in place, and nothing can run.
+func sendBlob(c echo.Context, blob store.Blob) error {
 	contentType, disposition := echo.MIMEOctetStream, "attachment"
 	if attach.KindOf(blob.MediaType) == attach.KindImage {
 		contentType, disposition = blob.MediaType, "inline"
@@ -131,6 +136,5 @@ func (h *handlers) download(c echo.Context) error {
 	header := c.Response().Header()
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	header.Set("Content-Disposition", mime.FormatMediaType(disposition, map[string]string{"filename": blob.Name}))
-	header.Set("Cache-Control", "private, max-age=86400")
 	return c.Blob(http.StatusOK, contentType, blob.Data)
 }

@@ -61,14 +61,17 @@ func (h *handlers) session(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// setSessionCookie marks the cookie Secure only for requests that came through the
-// public HTTPS address, because the same server also answers on plain loopback.
-func (h *handlers) setSessionCookie(c echo.Context, token string, maxAge int) {
+// overHTTPS says whether a cookie is to be Secure: only for requests that came through
+// the public HTTPS address, because the same server also answers on plain loopback.
+func (h *handlers) overHTTPS(c echo.Context) bool {
 	public := h.public()
-	secure := c.Scheme() == "https" || public.Scheme == "https" && strings.EqualFold(c.Request().Host, public.Host)
+	return c.Scheme() == "https" || public.Scheme == "https" && strings.EqualFold(c.Request().Host, public.Host)
+}
+
+func (h *handlers) setSessionCookie(c echo.Context, token string, maxAge int) {
 	c.SetCookie(&http.Cookie{
 		Name: h.sessions.Cookie.Name, Value: token, Path: "/", MaxAge: maxAge,
-		HttpOnly: true, Secure: secure, SameSite: http.SameSiteLaxMode,
+		HttpOnly: true, Secure: h.overHTTPS(c), SameSite: http.SameSiteLaxMode,
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"respool/internal/redact"
 )
 
 func (c *Catalog) getenv(name string) string {
@@ -15,6 +17,9 @@ func (c *Catalog) getenv(name string) string {
 	}
 	return ""
 }
+
+// Masker masks every key and token that the settings hold. It is the same one until they change.
+func (c *Catalog) Masker() *redact.Masker { return c.current.Load().masker }
 
 // knownSecrets lists every key and token that the settings hold.
 func (c *Catalog) knownSecrets(s *snapshot) []string {
@@ -33,6 +38,7 @@ func (c *Catalog) knownSecrets(s *snapshot) []string {
 	for _, srv := range s.servers {
 		known = append(known, c.likelySecrets(srv.URL, boundOfServer(srv.MCPServer).Values)...)
 	}
+	slices.Sort(known)
 	return slices.DeleteFunc(known, func(secret string) bool { return secret == "" })
 }
 

@@ -1,11 +1,9 @@
 package catalog
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
-	"crypto/hkdf"
-	"crypto/sha256"
 	"encoding/json"
+
+	"respool/internal/seal"
 )
 
 // secrets are the parts of an entry that are never shown.
@@ -17,21 +15,13 @@ type secrets struct {
 
 func (s secrets) empty() bool { return s.Key == "" && len(s.Values) == 0 }
 
-// sealer encrypts secrets with AES-256-GCM. The destination that they were entered
-// for is authenticated with them, so a row edited to point elsewhere yields none.
-type sealer struct{ aead cipher.AEAD }
+// sealer encrypts secrets for the destination that they were entered for, so a row
+// edited to point elsewhere yields none.
+type sealer struct{ seal.Sealer }
 
 func newSealer(secretKey string) (sealer, error) {
-	key, err := hkdf.Key(sha256.New, []byte(secretKey), nil, "respool stored secrets", 32)
-	if err != nil {
-		return sealer{}, err
-	}
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return sealer{}, err
-	}
-	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return sealer{aead}, err
+	s, err := seal.New(secretKey, "respool stored secrets")
+	return sealer{s}, err
 }
 
 func (s sealer) seal(plain secrets, destination string) ([]byte, error) {
@@ -42,7 +32,7 @@ func (s sealer) seal(plain secrets, destination string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.aead.Seal(nil, nil, data, []byte(destination)), nil
+	return s.Seal(data, destination), nil
 }
 
 // open reports false for secrets that were sealed with another key.
@@ -50,8 +40,8 @@ func (s sealer) open(sealed []byte, destination string) (plain secrets, ok bool)
 	if len(sealed) == 0 {
 		return plain, true
 	}
-	data, err := s.aead.Open(nil, nil, sealed, []byte(destination))
-	if err != nil || json.Unmarshal(data, &plain) != nil {
+	data, ok := s.Open(sealed, destination)
+	if !ok || json.Unmarshal(data, &plain) != nil {
 		return secrets{}, false
 	}
 	return plain, true

@@ -9,6 +9,7 @@ import (
 
 	"respool/internal/config"
 	"respool/internal/fault"
+	"respool/internal/redact"
 	"respool/store"
 )
 
@@ -32,6 +33,7 @@ type snapshot struct {
 	servers        []server
 	// secrets are the values that no command may see.
 	secrets []string
+	masker  *redact.Masker
 }
 
 func (s *snapshot) channel(name string) *channel {
@@ -72,7 +74,10 @@ func (c *Catalog) reload(ctx context.Context) error {
 	if next.servers, err = c.loadServers(ctx); err != nil {
 		return err
 	}
-	next.secrets = c.knownSecrets(next)
+	next.secrets, next.masker = c.knownSecrets(next), old.masker
+	if !slices.Equal(next.secrets, old.secrets) {
+		next.masker = redact.New(next.secrets...)
+	}
 	c.current.Store(next)
 	c.pool.Set(next.runnable())
 	c.changed() // the store's own wake-up came while the old snapshot was current

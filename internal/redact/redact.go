@@ -62,6 +62,9 @@ func (s *Stream) Add(more string) string { return s.read(more, false) }
 // End takes the last of the text, and returns the whole result. Nothing may be added after it.
 func (s *Stream) End(more string) string { return s.read(more, true) }
 
+// Held returns the end of the text that Add has not decided on.
+func (s *Stream) Held() string { return s.text.plain.String()[s.next:] }
+
 func (s *Stream) read(more string, final bool) string {
 	s.text.write(more, final)
 	c := cursor{text: s.text.plain.String(), final: final}

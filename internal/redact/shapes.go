@@ -20,7 +20,7 @@ var shapes = []shape{
 	// Google, PyPI, Docker, Linear, Tailscale, Tavily, NVIDIA, age.
 	{"AIza GOCSPX- pypi-AgE dckr_pat_ lin_api_ tskey- tvly- nvapi- AGE-SECRET-KEY-", 16, &keyBytes, runKey},
 	// Prefixes that also begin ordinary names, such as npm_config_cache, need an unbroken body.
-	{"hf_ npm_ gsk_ xai- pplx- r8_ fw_ csk- sk_ dop_v1_ shpat_ shpss_ ntn_ sbp_ dapi", 20, &alphanumeric, runKey},
+	{"hf_ npm_ gsk_ xai- pplx- r8_ fw_ csk- sk_ dop_v1_ shpat_ shpss_ ntn_ sbp_ dapi rsh_", 20, &alphanumeric, runKey},
 	// AWS access key ids.
 	{"AKIA ASIA ABIA ACCA", 12, &upperOrDigit, runKey},
 	// JSON web tokens, Google's access tokens, SendGrid, Vault, Bedrock.

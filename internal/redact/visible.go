@@ -68,7 +68,7 @@ var (
 )
 
 // unseenAt measures what takes no room on the page. Of a terminal's codes only
-// colours and erasing are kept: the others can carry text, such as a link's address.
+// colours, moves and erasing are kept: the others can carry text, such as a link's address.
 func unseenAt(c *cursor) (n int, keep bool) {
 	switch c.text[c.at] {
 	case '\\':
@@ -79,6 +79,8 @@ func unseenAt(c *cursor) (n int, keep bool) {
 		if c.has("\u200b") || c.has("\u2060") {
 			return 3, true
 		}
+	case '\a', '\x0e', '\x0f', '\x7f':
+		return 1, false
 	case '\x1b':
 		return escapeAt(c)
 	}
@@ -90,7 +92,7 @@ func escapeAt(c *cursor) (n int, keep bool) {
 	case '[':
 		n = 2 + len(c.span(2, &parameterBytes, maxWord))
 		if end := c.peek(n); end >= '@' && end <= '~' {
-			return n + 1, end == 'm' || end == 'K'
+			return n + 1, strings.IndexByte("mABCDFGJK", end) >= 0
 		}
 	case ']':
 		n = 2 + len(c.span(2, &titleBytes, maxEscape))

@@ -20,6 +20,8 @@ type Mode struct {
 	NoTrace bool
 	// File, if set, gives a file's address in place of the thread's own. It is trusted, and may be a data URL.
 	File func(thread.Attachment) string
+	// CSV, if set, is the path that serves the data of tables and charts.
+	CSV string
 }
 
 // view is a message with what its templates need to make addresses.
@@ -54,5 +56,5 @@ func (v view) fileURL(a thread.Attachment) templ.SafeURL {
 
 // place is where a widget is shown. block is zero in an approval.
 func (v view) place(id string, block int64) widgets.Place {
-	return widgets.Place{ID: id + "w", Thread: v.thread, Message: v.ID, Block: block, ReadOnly: v.readOnly(), File: v.fileURL}
+	return widgets.Place{ID: id + "w", Thread: v.thread, Message: v.ID, Block: block, ReadOnly: v.readOnly(), File: v.fileURL, CSV: v.mode.CSV}
 }

@@ -29,6 +29,8 @@ type Place struct {
 	ReadOnly bool
 	// File, if set, gives a file's address in place of the thread's own.
 	File func(thread.Attachment) templ.SafeURL
+	// CSV, if set, is the path that serves the data in place of the thread's own.
+	CSV string
 }
 
 // approval reports whether a person decides on what they see here, so that nothing may be left out.

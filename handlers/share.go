@@ -1,0 +1,169 @@
+package handlers
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"net/netip"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/fault"
+	"respool/internal/share"
+	"respool/views/settings"
+	shareview "respool/views/share"
+)
+
+const (
+	sharePrefix = "/s/:token"
+	passCookie  = "pass"
+	keyFeed     = "share"
+)
+
+// shareRoutes serves links to viewers on e, and to their owner in the signed-in group.
+func (h *handlers) shareRoutes(e *echo.Echo, owner *echo.Group) {
+	viewers := e.Group(sharePrefix, h.asViewer)
+	viewers.POST("/unlock", h.unlockShare)
+	viewers.POST("/copy", h.copyShare, h.session, h.requireSignIn, h.admit)
+	h.viewerRoutes(viewers, h.admit, h.session)
+	h.viewerRoutes(owner.Group("/t/:id/preview/:draft"), h.preview)
+
+	owner.GET("/t/:id/share", h.shareForm)
+	owner.POST("/t/:id/share", h.createShare)
+	owner.GET(settings.SharesURL, h.listShares)
+	owner.GET(settings.SharesURL+"/:share", h.showLink)
+	owner.POST(settings.SharesURL+"/:share/revoke", h.revokeShare)
+
+	owner.POST("/api/threads/:id/shares", h.apiCreateShare)
+	owner.GET("/api/threads/:id/shares", h.apiListShares)
+	owner.GET("/api/shares", h.apiListShares)
+	owner.DELETE("/api/shares/:share", h.apiRevokeShare)
+}
+
+// viewerRoutes are the same for a link and for its preview. open provides the feed.
+func (h *handlers) viewerRoutes(g *echo.Group, open echo.MiddlewareFunc, forPage ...echo.MiddlewareFunc) {
+	g.Match([]string{http.MethodGet, http.MethodHead}, "", h.sharePage, append([]echo.MiddlewareFunc{open}, forPage...)...)
+	g.GET("/live", h.shareStream, open)
+	g.GET("/files/:blob", h.shareFile, open)
+	g.GET("/csv", h.shareCSV, open)
+	h.mountReplay(g, "/replay", h.shareRecording, open, h.whileShared)
+}
+
+// fromSharePage reports whether a request may be a form of a share's page. On plain HTTP
+// nothing tells one from another site's, because a page without a referrer sends
+// "Origin: null". Unlocking needs the password anyway, and copying carries a proof.
+func fromSharePage(c echo.Context) bool {
+	header := c.Request().Header
+	return strings.HasPrefix(c.Path(), sharePrefix) && header.Get("Origin") == "null" && header.Get("Sec-Fetch-Site") == ""
+}
+
+// asViewer keeps a share's addresses out of indexes and referrers, and its errors free of the owner's pages.
+func (h *handlers) asViewer(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		c.Response().Header().Set("X-Robots-Tag", "noindex, nofollow")
+		c.Response().Header().Set("Referrer-Policy", "no-referrer")
+		err := next(c)
+		if err == nil || c.Response().Committed {
+			return err
+		}
+		status, f := h.explain(c, err)
+		title := http.StatusText(status)
+		switch {
+		case f.Code == fault.TooMany:
+			c.Response().Header().Set("Retry-After", "15")
+		case errors.Is(err, share.ErrGone):
+			title = "This link does not work"
+		}
+		switch {
+		case !scripted(c):
+			return render(c, status, shareview.Problem(title, f.Message))
+		case errors.Is(err, share.ErrGone):
+			return reply(c, status, ended)
+		default:
+			return reply(c, status, frame{Error: f.Message})
+		}
+	}
+}
+
+// findShare looks the token up, and counts the request.
+func (h *handlers) findShare(c echo.Context) (share.Link, error) {
+	l, err := h.Shares.Find(ctx(c), c.Param("token"))
+	switch {
+	case errors.Is(err, share.ErrGone) && !scripted(c): // an open page must learn that its link has ended
+		return l, cmp.Or(h.Shares.Limits.Miss(h.viewerAddress(c)), err)
+	case err != nil:
+		return l, err
+	}
+	return l, h.Shares.Limits.Request(h.viewerAddress(c), l.ID)
+}
+
+// admit opens a link's feed for a viewer who needs no password or has given it.
+func (h *handlers) admit(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		l, err := h.findShare(c)
+		if err != nil {
+			return err
+		}
+		var pass string
+		if cookie, err := c.Cookie(passCookie); err == nil {
+			pass = cookie.Value
+		}
+		switch {
+		case h.Shares.Admits(l, pass):
+			return h.withFeed(c, l, next)
+		case scripted(c):
+			return reply(c, http.StatusUnauthorized, ended)
+		default:
+			return render(c, http.StatusUnauthorized, shareview.Locked(l.Path, ""))
+		}
+	}
+}
+
+func (h *handlers) withFeed(c echo.Context, l share.Link, next echo.HandlerFunc) error {
+	feed, release := h.Shares.Open(l)
+	defer release()
+	c.Set(keyFeed, feed)
+	return next(c)
+}
+
+func feedOf(c echo.Context) *share.Feed { return c.Get(keyFeed).(*share.Feed) }
+
+func (h *handlers) unlockShare(c echo.Context) error {
+	l, err := h.findShare(c)
+	if err != nil {
+		return err
+	}
+	if l.Password == "" {
+		return c.Redirect(http.StatusSeeOther, l.Path)
+	}
+	c.Request().Body = http.MaxBytesReader(c.Response().Writer, c.Request().Body, 4<<10)
+	pass, err := h.Shares.Unlock(ctx(c), l, h.viewerAddress(c), c.FormValue("password"))
+	if f, ok := errors.AsType[*fault.Error](err); ok {
+		return render(c, statuses[f.Code], shareview.Locked(l.Path, f.Message))
+	} else if err != nil {
+		return err
+	}
+	c.SetCookie(&http.Cookie{
+		Name: passCookie, Value: pass, Path: l.Path, MaxAge: int(share.PassLifetime.Seconds()),
+		HttpOnly: true, Secure: h.overHTTPS(c), SameSite: http.SameSiteLaxMode,
+	})
+	return c.Redirect(http.StatusSeeOther, l.Path)
+}
+
+// viewerAddress is what a viewer's limits are counted by. With a public URL, a
+// peer on this machine or network is the proxy, and the last hop that it reports is believed.
+func (h *handlers) viewerAddress(c echo.Context) string {
+	peer, _ := netip.ParseAddrPort(c.Request().RemoteAddr) // anything else is counted as one address
+	address := peer.Addr().Unmap()
+	if h.PublicURL != "" && (address.IsLoopback() || address.IsPrivate()) {
+		hops := strings.Join(c.Request().Header.Values("X-Forwarded-For"), ",")
+		if client, err := netip.ParseAddr(strings.TrimSpace(hops[strings.LastIndexByte(hops, ',')+1:])); err == nil {
+			address = client.Unmap()
+		}
+	}
+	if address.Is6() {
+		return netip.PrefixFrom(address, 64).Masked().String() // one household has a whole /64
+	}
+	return address.String()
+}

@@ -1,0 +1,106 @@
+package shown
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"respool/internal/redact"
+	"respool/internal/thread"
+)
+
+// block is the masking of one block so far.
+type block struct {
+	stream  *redact.Stream
+	read    int   // bytes of the block's text that the stream has had
+	lastSeq int64 // of the original
+	whole   bool
+	shown   *thread.Block
+}
+
+// wholeTexts says of each block whether its writer came to the end of it. A text
+// that Stop, a failure or the token limit cut off may end in the start of a secret.
+func wholeTexts(m *thread.Message) []bool {
+	whole := make([]bool, len(m.Blocks))
+	wentOn := -1 // the model call that wrote a later block
+	for i, b := range slices.Backward(m.Blocks) {
+		if !grows(b) {
+			whole[i] = true
+			continue
+		}
+		whole[i] = b.Tool == nil && !b.Open && (wentOn == b.Call || finished(m, b.Call))
+		wentOn = b.Call
+	}
+	return whole
+}
+
+// grows reports whether the block's text arrives in pieces.
+func grows(b *thread.Block) bool {
+	return b.Type == thread.BlockText || b.Type == thread.BlockReasoning || b.Type == thread.BlockTool
+}
+
+func finished(m *thread.Message, call int) bool {
+	if call == 0 {
+		return m.Status == thread.Done
+	}
+	c := m.Calls[call-1]
+	if c.End == nil {
+		return c.Fail == nil && m.Status == thread.Done
+	}
+	return c.End.Finish != "length" && c.End.Finish != "filtered"
+}
+
+func (f *Filter) block(b *thread.Block, whole bool, now int64) *thread.Block {
+	state := f.blocks[b.Seq]
+	if state == nil {
+		if f.blocks == nil {
+			f.blocks = map[int64]*block{}
+		}
+		state = &block{stream: f.Masker.Stream()}
+		f.blocks[b.Seq] = state
+	} else if state.lastSeq == b.LastSeq && state.whole == whole {
+		return state.shown
+	}
+
+	// LastSeq tells the transcript to draw again, which it must also do when held text is let go.
+	out := &thread.Block{Type: b.Type, Seq: b.Seq, LastSeq: now, At: b.At, LastAt: b.LastAt, Call: b.Call, Open: b.Open}
+	if whole {
+		out.Text = f.Masker.Text(b.Text)
+	} else {
+		out.Text, state.read = state.stream.Add(b.Text[state.read:]), len(b.Text)
+	}
+	if b.Widget != nil {
+		out.Widget = &thread.ShowWidget{Widget: *f.widget(&b.Widget.Widget)}
+	}
+	if b.Tool != nil {
+		out.Tool = f.tool(b.Tool, state.stream.Held())
+	}
+	state.lastSeq, state.whole, state.shown = b.LastSeq, whole, out
+	return out
+}
+
+// minHeld is the length from which the held end of an output is more than a chance letter or two.
+const minHeld = 4
+
+// tool leaves out the raw arguments. held is the end of the live output that may be the start of a secret.
+func (f *Filter) tool(t *thread.Tool, held string) *thread.Tool {
+	out := &thread.Tool{Status: t.Status, StartedAt: t.StartedAt, ToolCall: thread.ToolCall{
+		Name: f.Masker.Text(t.Name), Title: line(f.Masker, t.Title), Code: line(f.Masker, t.Code), Language: f.Masker.Text(t.Language),
+	}}
+	r := t.Result
+	if r == nil {
+		return out
+	}
+	out.Result = &thread.ToolResult{Status: r.Status, Output: f.Masker.Text(r.Output), Images: f.attachments(r.Images), Widget: f.widget(r.Widget)}
+	if r.Full != nil {
+		out.Result.Full = &f.attachments([]thread.Attachment{*r.Full})[0]
+	}
+	// The result of a tool that was cut off repeats its live output, with words of its own after it.
+	if r.Status != thread.StepDone && len(held) >= minHeld {
+		out.Result.Output = strings.ReplaceAll(out.Result.Output, held, redact.Mask)
+		if w := out.Result.Widget; w != nil {
+			w.Data = f.Masker.JSON(bytes.ReplaceAll(w.Data, []byte(held), []byte(redact.Mask)))
+		}
+	}
+	return out
+}

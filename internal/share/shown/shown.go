@@ -1,0 +1,143 @@
+// Package shown is the boundary between a thread and the viewers of its shares.
+// Its values are built field by field from what a viewer may see, with every string
+// masked, and nothing else can make one. A field that is added to a thread later
+// stays private until it is named here.
+package shown
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"respool/internal/redact"
+	"respool/internal/thread"
+)
+
+// Message is a message as viewers see it. It never changes.
+type Message struct{ folded *thread.Message }
+
+// Folded gives the message in the form that the transcript draws. The caller does not change it.
+func (m Message) Folded() *thread.Message { return m.folded }
+
+// Files lists the attachments that the message shows, under their masked names.
+func (m Message) Files() []thread.Attachment {
+	files := slices.Clone(m.folded.Attachments)
+	for _, b := range m.folded.Blocks {
+		if b.Widget != nil {
+			files = append(files, pictured(&b.Widget.Widget)...)
+		}
+		if b.Tool == nil || b.Tool.Result == nil {
+			continue
+		}
+		files = slices.Concat(files, b.Tool.Result.Images, pictured(b.Tool.Result.Widget))
+		if full := b.Tool.Result.Full; full != nil {
+			files = append(files, *full)
+		}
+	}
+	return files
+}
+
+// SomeImage is the media type of a file that a widget names. It is shared only if it is an image.
+const SomeImage = "image/*"
+
+func pictured(w *thread.Widget) []thread.Attachment {
+	var image struct{ Blob string }
+	if w == nil || w.Name != "image" || json.Unmarshal(w.Data, &image) != nil || image.Blob == "" {
+		return nil
+	}
+	return []thread.Attachment{{Blob: image.Blob, Name: "image", MediaType: SomeImage}}
+}
+
+// Filter makes the Message of successive states of one message, and masks only
+// what is new in each. It is not safe for concurrent use.
+type Filter struct {
+	Masker *redact.Masker
+	// Steps adds reasoning, tools, approvals, notices, summaries and errors.
+	Steps bool
+
+	blocks map[int64]*block // by seq
+}
+
+// Message filters the message as it stands.
+func (f *Filter) Message(m *thread.Message) Message {
+	out := &thread.Message{
+		ID: id(m), Role: m.Role, Status: m.Status, Seq: m.Seq, At: m.At, LastSeq: m.LastSeq,
+		Text: f.Masker.Text(m.Text), Attachments: f.attachments(m.Attachments),
+	}
+	if m.Agent == thread.TourAgent {
+		out.Agent = thread.TourAgent // a scripted answer must not pass for a model's
+	}
+	whole := wholeTexts(m)
+	for i, b := range m.Blocks {
+		if f.allows(b.Type) {
+			out.Blocks = append(out.Blocks, f.block(b, whole[i], m.LastSeq))
+		}
+	}
+	if !f.Steps {
+		if m.Status == thread.Waiting {
+			out.Status = thread.Streaming
+		}
+		return Message{out}
+	}
+	out.Error = line(f.Masker, m.Error)
+	for _, a := range m.OpenApprovals() {
+		request := thread.ApprovalRequest{Title: line(f.Masker, a.Title), Widget: f.widget(a.Widget)}
+		out.Approvals = append(out.Approvals, &thread.Approval{ID: a.ID, ApprovalRequest: request})
+	}
+	return Message{out}
+}
+
+// id stands for a message's own, which is chosen by a client and could say anything.
+func id(m *thread.Message) string { return strconv.FormatInt(m.Seq, 10) }
+
+func (f *Filter) allows(t thread.BlockType) bool {
+	switch t {
+	case thread.BlockText, thread.BlockWidget, thread.BlockSteer:
+		return true
+	case thread.BlockReasoning, thread.BlockTool, thread.BlockNotice, thread.BlockSummary:
+		return f.Steps
+	default:
+		return false
+	}
+}
+
+func (f *Filter) attachments(list []thread.Attachment) []thread.Attachment {
+	var out []thread.Attachment
+	for _, a := range list {
+		out = append(out, thread.Attachment{Blob: a.Blob, Name: f.Masker.Text(a.Name), MediaType: a.MediaType, Size: a.Size})
+	}
+	return out
+}
+
+func (f *Filter) widget(w *thread.Widget) *thread.Widget {
+	if w == nil {
+		return nil
+	}
+	return &thread.Widget{Name: f.Masker.Text(w.Name), Data: f.Masker.JSON(w.Data)}
+}
+
+// line masks a text that may have been clipped, perhaps in the middle of a secret.
+func line(masker *redact.Masker, text string) string {
+	if start, clipped := strings.CutSuffix(text, "…"); clipped {
+		return masker.Cut(start) + "…"
+	}
+	return masker.Text(text)
+}
+
+// Title is a share's heading.
+type Title struct{ text string }
+
+func (t Title) String() string { return cmp.Or(t.text, "Shared thread") }
+
+// Named is the title of a thread that a person or a model has named.
+func Named(masker *redact.Masker, title string) Title { return Title{line(masker, title)} }
+
+// Opening is the title that a branch takes from its first message.
+func Opening(first Message) Title {
+	if m := first.folded; strings.TrimSpace(m.Text) == "" && len(m.Attachments) > 0 {
+		return Title{m.Attachments[0].Name}
+	}
+	return Title{thread.OneLine(first.folded.Text, 60)}
+}

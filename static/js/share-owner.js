@@ -1,0 +1,19 @@
+// The dialog that makes a share link, and the list of them.
+import './copy.js';
+import { byId, on } from './page.js';
+
+on('change', '#share-form [type=checkbox]', () => {
+  const fields = new FormData(/** @type {HTMLFormElement} */ (byId('share-form')));
+  const link = /** @type {HTMLAnchorElement} */ (byId('share-preview'));
+  link.href = link.href.slice(0, -2) + (fields.get('live') ?? '0') + (fields.get('steps') ?? '0');
+  // Setting src would add a step to the tab's history.
+  byId('share-form').querySelector('iframe')?.contentWindow?.location.replace(link.href);
+});
+
+on('focusin', '#share-made input', (input) => /** @type {HTMLInputElement} */ (input).select());
+
+// The button that had the focus has gone with the form.
+document.addEventListener('patched', () => {
+  if (document.activeElement !== document.body) return;
+  /** @type {HTMLElement | null} */ (document.querySelector('dialog[open] #share-made .copy'))?.focus();
+});

@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"respool/internal/thread"
+)
+
+// Share is a link's row. Its id is also a topic, which is woken when it is deleted.
+type Share struct {
+	ID          string
+	TokenHash   string
+	SealedToken []byte
+	Password    string
+
+	Thread      string
+	Leaf        string
+	Seq         int64
+	Title       string
+	TitleSource thread.TitleSource
+	Live, Steps bool
+
+	CreatedAt, ExpiresAt int64
+}
+
+const shareColumns = `id, token_hash, sealed_token, password, thread, leaf, seq, title, title_source, live, steps, created_at, expires_at`
+
+func scanShare(rows *sql.Rows, s *Share) error {
+	return rows.Scan(&s.ID, &s.TokenHash, &s.SealedToken, &s.Password, &s.Thread, &s.Leaf, &s.Seq, &s.Title, &s.TitleSource,
+		&s.Live, &s.Steps, &s.CreatedAt, &s.ExpiresAt)
+}
+
+// CreateShare stores a share of a thread that exists, and drops the shares that have expired.
+func (s *Store) CreateShare(ctx context.Context, sh Share) error {
+	return s.write(ctx, func(tx *tx) error {
+		if _, err := tx.Thread(tx.ctx, sh.Thread); err != nil {
+			return err
+		}
+		if err := tx.do(`DELETE FROM shares WHERE expires_at BETWEEN 1 AND $1`, tx.now); err != nil {
+			return err
+		}
+		return tx.do(`INSERT INTO shares (`+shareColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+			sh.ID, sh.TokenHash, sh.SealedToken, sh.Password, sh.Thread, sh.Leaf, sh.Seq, sh.Title, sh.TitleSource,
+			sh.Live, sh.Steps, sh.CreatedAt, sh.ExpiresAt)
+	})
+}
+
+// Share returns a share, expired or not.
+func (q queries) Share(ctx context.Context, id string) (Share, error) {
+	return one(ctx, q, scanShare, `SELECT `+shareColumns+` FROM shares WHERE id = $1`, id)
+}
+
+// ShareByToken returns the share whose token has that hash, expired or not.
+func (q queries) ShareByToken(ctx context.Context, hash string) (Share, error) {
+	return one(ctx, q, scanShare, `SELECT `+shareColumns+` FROM shares WHERE token_hash = $1`, hash)
+}
+
+// Shares lists those that are in force at a time, newest first: of one thread, or of all when threadID is empty.
+func (q queries) Shares(ctx context.Context, threadID string, now int64) ([]Share, error) {
+	return all(ctx, q, scanShare, `SELECT `+shareColumns+` FROM shares WHERE ($1 = '' OR thread = $1)
+		AND (expires_at = 0 OR expires_at > $2) ORDER BY created_at DESC, id`, threadID, now)
+}
+
+// DeleteShare revokes a share.
+func (s *Store) DeleteShare(ctx context.Context, id string) error {
+	return s.write(ctx, func(tx *tx) error {
+		tx.wake(id)
+		return tx.change(ErrNotFound, `DELETE FROM shares WHERE id = $1`, id)
+	})
+}
+
+// PlacesBetween lists the messages that entered the tree at seqs in (after, upTo], in that order and without their versions.
+func (q queries) PlacesBetween(ctx context.Context, threadID string, after, upTo int64) ([]thread.Place, error) {
+	return all(ctx, q, func(rows *sql.Rows, p *thread.Place) error { return rows.Scan(&p.ID, &p.Parent, &p.Seq, &p.LastSeq) },
+		`SELECT id, parent, seq, last_seq FROM messages WHERE thread = $1 AND seq > $2 AND seq <= $3 ORDER BY seq`, threadID, after, upTo)
+}

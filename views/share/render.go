@@ -1,0 +1,33 @@
+// Package share draws share links: the pages that viewers get, which take a
+// thread's content only as the types of package shown, and the owner's forms.
+package share
+
+import (
+	"net/url"
+
+	"respool/internal/dom"
+	"respool/internal/share/shown"
+	"respool/internal/thread"
+	"respool/views/transcript"
+	"respool/views/ui"
+)
+
+// Renderer draws successive states of one shared message. It is not safe for concurrent use.
+type Renderer struct{ transcript transcript.Renderer }
+
+// NewRenderer returns a renderer for the link at path. It does not know the thread, so no address can name it.
+func NewRenderer(path string) *Renderer {
+	file := func(a thread.Attachment) string { return path + "/files/" + url.PathEscape(a.Blob) }
+	return &Renderer{transcript.Renderer{Mode: transcript.Mode{Inline: true, NoTrace: true, File: file, CSV: path + "/csv"}}}
+}
+
+// Render draws the message.
+func (r *Renderer) Render(m shown.Message) *dom.Node { return r.transcript.Render(m.Folded(), nil) }
+
+// Messages holds drawn messages.
+func Messages(drawn []*dom.Node) *dom.Node { return transcript.Messages("", nil, drawn) }
+
+// Heading draws the title, and how many messages there are since when.
+func Heading(title shown.Title, messages int, since int64) *dom.Node {
+	return ui.Leaf("heading", heading(title, messages, since))
+}
