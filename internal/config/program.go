@@ -24,6 +24,10 @@ type Agent struct {
 	Env     map[string]string `yaml:"env" json:"env,omitempty"`
 	URL     string            `yaml:"url" json:"url,omitempty"`
 	Headers map[string]string `yaml:"headers" json:"headers,omitempty"`
+	// Mode is the session mode of an acp agent. Empty picks the one in which a known agent asks first.
+	Mode string `yaml:"mode" json:"mode,omitempty"`
+	// AsksFirst vouches that the agent asks before it changes or runs anything, where Respool cannot tell.
+	AsksFirst bool `yaml:"asksFirst" json:"asksFirst,omitempty"`
 }
 
 // Validate returns a [*FieldError] for the first setting that is wrong.
@@ -72,6 +76,7 @@ func (a Agent) Validate() error {
 		checkName("name", a.Name),
 		checkChoice("kind", "the kind", a.Kind, "acp", "opencode", "claude-cli", "ag-ui", "rest", "subprocess"),
 		checkLine("command", "the command", a.Command),
+		checkLine("mode", "the mode", a.Mode),
 		checkEnv(a.Env),
 		checkURL("url", "the URL", a.URL),
 		checkHeaders(a.Headers),

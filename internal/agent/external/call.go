@@ -1,0 +1,192 @@
+package external
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+// maxDiffed is the size of the largest file that is read to show an edit in its place.
+const maxDiffed = 1 << 20
+
+// Kind is what a tool does. The names are those of the Agent Client Protocol.
+type Kind string
+
+// The kinds of tool. Any other is taken to have side effects.
+const (
+	KindRead    Kind = "read"
+	KindSearch  Kind = "search"
+	KindFetch   Kind = "fetch"
+	KindEdit    Kind = "edit"
+	KindDelete  Kind = "delete"
+	KindMove    Kind = "move"
+	KindExecute Kind = "execute"
+	KindOther   Kind = "other"
+)
+
+// Call is what an agent has said about a tool call. An empty field keeps its earlier value.
+type Call struct {
+	ID    string
+	Name  string // the agent's own name for the tool; for an MCP tool, with its server's
+	Title string // used where Kind, Command and Path give no better one
+	Kind  Kind
+	Args  json.RawMessage
+	// Command and Path are taken from the usual keys of Args when they are left empty.
+	Command, Path string
+	Edits         []Edit
+	// Status is StepPending, StepRunning, StepDone or StepFailed.
+	Status thread.StepStatus
+	// Output is all of it so far. Emitter.Output takes it in pieces instead.
+	Output   string
+	ExitCode *int
+}
+
+// Edit is a change to a file: a unified diff, or else Old and New, which may be only the replaced fragment.
+type Edit struct {
+	Path, Old, New string
+	Patch          string
+}
+
+func (c *Call) merge(u Call) {
+	c.Name, c.Title, c.Kind = cmp.Or(u.Name, c.Name), cmp.Or(u.Title, c.Title), cmp.Or(u.Kind, c.Kind)
+	c.Status, c.Output, c.ExitCode = cmp.Or(u.Status, c.Status), cmp.Or(u.Output, c.Output), cmp.Or(u.ExitCode, c.ExitCode)
+	args := fields(u.Args)
+	if len(args) > 0 {
+		c.Args = bytes.Clone(u.Args)
+	}
+	if len(u.Edits) > 0 {
+		c.Edits, u.Path = u.Edits, cmp.Or(u.Path, u.Edits[0].Path)
+	}
+	c.Command = cmp.Or(u.Command, args.text("command", "cmd"), c.Command)
+	c.Path = cmp.Or(u.Path, args.text("file_path", "filePath", "filepath", "path", "notebook_path"), c.Path)
+}
+
+// arguments are the fields of a call's Args.
+type arguments map[string]json.RawMessage
+
+func fields(args json.RawMessage) (found arguments) {
+	_ = json.Unmarshal(args, &found) // anything but an object has none
+	return found
+}
+
+// text returns the first of the fields that is a string.
+func (a arguments) text(names ...string) (value string) {
+	for _, name := range names {
+		if json.Unmarshal(a[name], &value) == nil && value != "" {
+			break
+		}
+	}
+	return value
+}
+
+// boardTool matches the names that agents give to the board's tools.
+var boardTool = regexp.MustCompile(`^(?:mcp__` + BoardServer + `__|mcp\.` + BoardServer + `\.|mcp_` + BoardServer + `_|` + BoardServer + `_)([a-z_]+)$`)
+
+// boardName returns the name of the board's tool that is called, or "".
+func (c *Call) boardName() string {
+	if match := boardTool.FindStringSubmatch(c.Name); match != nil && cmp.Or(c.Kind, KindOther) == KindOther {
+		return match[1]
+	}
+	return ""
+}
+
+func (c *Call) reads() bool { return c.Kind == KindRead || c.Kind == KindSearch || c.Kind == KindFetch }
+
+func (c *Call) runs() bool { return c.Kind == KindExecute && c.Command != "" }
+
+// event describes the call for people as the built-in tools would.
+func (c *Call) event(id, dir string) thread.ToolCall {
+	e := thread.ToolCall{Call: id, Name: cmp.Or(c.Name, string(c.Kind), "tool"), Args: c.Args}
+	if e.Args == nil {
+		e.Args = json.RawMessage(`{}`)
+	}
+	args, path := fields(c.Args), relative(dir, c.Path)
+	verb := map[Kind]string{KindRead: "Read", KindEdit: "Edit", KindDelete: "Delete"}[c.Kind]
+	switch pattern, address := args.text("pattern", "query"), args.text("url"); {
+	case c.runs():
+		first, _, more := strings.Cut(strings.TrimSpace(c.Command), "\n")
+		if more {
+			first += " …"
+		}
+		e.Title, e.Code, e.Language = tool.Title("Run", first), c.Command, "bash"
+	case verb != "" && path != "":
+		e.Title = tool.Title(verb, path)
+	case c.Kind == KindSearch && pattern != "":
+		e.Title = tool.Title("Search for", pattern)
+	case c.Kind == KindFetch && address != "":
+		e.Title = tool.Title("Fetch", address)
+	default:
+		e.Title = tool.Title(cmp.Or(c.Title, e.Name))
+		if name := c.boardName(); name != "" {
+			e.Title = "Board: " + strings.ReplaceAll(name, "_", " ")
+		}
+		var indented bytes.Buffer
+		if len(args) > 0 && json.Indent(&indented, c.Args, "", "  ") == nil {
+			e.Code, e.Language = indented.String(), "json"
+		}
+	}
+	return e
+}
+
+func relative(dir, path string) string {
+	if rel, err := filepath.Rel(dir, path); err == nil && dir != "" && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
+
+// diff shows the edits, or is nil without any. Before they are made, it sets a fragment in its place in the file.
+func (c *Call) diff(dir string, made bool) *thread.Widget {
+	if len(c.Edits) == 0 {
+		return nil
+	}
+	var patch strings.Builder
+	for _, e := range c.Edits {
+		if e.Patch != "" {
+			patch.WriteString(strings.TrimSuffix(e.Patch, "\n") + "\n")
+			continue
+		}
+		path := relative(dir, e.Path)
+		from, to := "a/"+path, "b/"+path
+		before, after := e.Old, e.New
+		var whole string
+		if !made {
+			whole = current(dir, path)
+		}
+		switch {
+		case before == "" && whole == "":
+			from = "/dev/null"
+		case before == "":
+			before = whole
+		case strings.Count(whole, before) == 1:
+			before, after = whole, strings.Replace(whole, before, after, 1)
+		case !strings.HasSuffix(before, "\n"): // a fragment is not the end of its file
+			before, after = before+"\n", after+"\n"
+		}
+		patch.WriteString(udiff.Unified(from, to, before, after))
+	}
+	return tool.Diff{Path: relative(dir, c.Edits[0].Path), Patch: strings.ToValidUTF8(patch.String(), "\uFFFD")}.Widget()
+}
+
+// current returns what a small file in the folder holds, and "" for any other.
+func current(dir, path string) string {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = root.Close() }()
+	if info, err := root.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxDiffed {
+		return ""
+	}
+	data, _ := root.ReadFile(path)
+	return string(data)
+}

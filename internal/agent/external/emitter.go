@@ -1,0 +1,127 @@
+package external
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"respool/internal/agent"
+	"respool/internal/thread"
+)
+
+// Emitter turns what an agent reports during one turn into events. It is safe for concurrent
+// use, and ignores what comes after the turn. A failure to write ends the run by itself, so its
+// methods return none. Those about tools wait for the disk.
+type Emitter struct {
+	run    *run
+	number int // of the turn within its message
+	// asking ends when the turn is stopped or over, and open requests expire with it.
+	asking context.Context
+	// abort stops the turn, which fails with the reason.
+	abort context.CancelCauseFunc
+	asks  sync.WaitGroup
+
+	mu        sync.Mutex
+	began     bool // the agent has reported some work
+	over      bool
+	calls     map[string]*call
+	order     []*call
+	end       thread.ModelEnd
+	totalCost *float64
+}
+
+// Text adds to the answer.
+func (e *Emitter) Text(delta string) { e.delta(thread.TextDelta{}, delta) }
+
+// Thought adds to the reasoning.
+func (e *Emitter) Thought(delta string) { e.delta(thread.ReasoningDelta{}, delta) }
+
+func (e *Emitter) delta(block thread.Delta, text string) {
+	if text != "" {
+		e.work(func() { e.emit(block.With(strings.ToValidUTF8(text, "\uFFFD"))) })
+	}
+}
+
+// Tasks replaces the agent's plan or to-do list.
+func (e *Emitter) Tasks(tasks []thread.AgentTask) {
+	e.work(func() { e.emit(thread.AgentTasks{Tasks: tasks}) })
+}
+
+// Notice tells the person something about the run.
+func (e *Emitter) Notice(text string) {
+	e.locked(func() { e.emit(thread.Notice{Text: e.run.pool.opts.Mask(text)}) })
+}
+
+// Unsent says that the agent cannot take an attached file.
+func (e *Emitter) Unsent(f File) {
+	e.Notice(fmt.Sprintf("%s cannot take files like “%s”, so it was left out.", e.run.def.Name, f.Name))
+}
+
+// Usage adds tokens, and a cost if it has one, to the turn's.
+func (e *Emitter) Usage(u thread.Usage) {
+	e.locked(func() {
+		sum := e.usage()
+		sum.Input, sum.Output = sum.Input+u.Input, sum.Output+u.Output
+		sum.Cached, sum.Reasoning = sum.Cached+u.Cached, sum.Reasoning+u.Reasoning
+		if u.Cost != nil && sum.Cost != nil {
+			sum.Cost = new(*sum.Cost + *u.Cost)
+		} else if u.Cost != nil {
+			sum.Cost = u.Cost
+		}
+	})
+}
+
+func (e *Emitter) usage() *thread.Usage {
+	if e.end.Usage == nil {
+		e.end.Usage = &thread.Usage{}
+	}
+	return e.end.Usage
+}
+
+// TotalCost reports what the whole session has cost, in US dollars. The turn is charged the increase.
+func (e *Emitter) TotalCost(dollars float64) { e.locked(func() { e.totalCost = &dollars }) }
+
+// Finish says why the turn ended, when that is "length" or "filtered".
+func (e *Emitter) Finish(reason string) { e.locked(func() { e.end.Finish = reason }) }
+
+// Locked reports whether the thread is in plan mode, in which Ask refuses all but reads.
+func (e *Emitter) Locked() bool { return locked(e.run.turn) }
+
+func locked(turn agent.Turn) bool { return turn.Board != nil && turn.Board.Locked() }
+
+func (e *Emitter) locked(fn func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.over {
+		fn()
+	}
+}
+
+// work is locked for what shows that the session has received the prompt.
+func (e *Emitter) work(fn func()) {
+	e.locked(func() {
+		if !e.began {
+			e.began = true
+			e.run.delivered()
+		}
+		fn()
+	})
+}
+
+func (e *Emitter) emit(events ...thread.Payload) {
+	if err := e.run.sink.Emit(events...); err != nil {
+		e.abort(err)
+	}
+}
+
+// close ends the turn, whose asking has ended, and settles the calls that the agent left open.
+func (e *Emitter) close(stopped bool) {
+	e.mu.Lock()
+	e.over = true
+	e.mu.Unlock()
+	e.asks.Wait()
+	for _, c := range e.order {
+		e.abandon(c, stopped)
+	}
+}

@@ -1,0 +1,140 @@
+package external
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+const (
+	// maxLive is how much of a call's live output is logged, and maxOutput how much of its result.
+	maxLive   = 256 << 10
+	maxOutput = 256 << 10
+
+	toldStopped = "This call was cancelled while it ran, so it may have done part of its work."
+)
+
+// call is a tool call and how much of it the log has.
+type call struct {
+	Call
+	id                     string // in the message
+	logged, started, ended bool
+	asked, waiting         bool
+	shown                  *thread.Widget // the diff, as it stood before the edit
+	live                   strings.Builder
+}
+
+// Tool merges an update into the call with its ID, and logs what is new. A call's title cannot
+// change once it is logged, which is when it has arguments or an edit, or is no longer pending.
+func (e *Emitter) Tool(update Call) {
+	e.work(func() {
+		c := e.call(update)
+		switch {
+		case c.ended || c.waiting:
+		case c.Status == thread.StepDone || c.Status == thread.StepFailed:
+			e.settle(c)
+		case c.Status == thread.StepRunning:
+			e.start(c)
+			// Some agents repeat the whole output with each update.
+			if more, ok := strings.CutPrefix(update.Output, c.live.String()); ok {
+				e.output(c, more)
+			}
+		case c.Args != nil || len(c.Edits) > 0:
+			e.log(c)
+		}
+	})
+}
+
+// Output adds to the live output of a call.
+func (e *Emitter) Output(id, delta string) {
+	e.work(func() {
+		if c := e.call(Call{ID: id}); !c.ended && !c.waiting {
+			e.start(c)
+			e.output(c, delta)
+		}
+	})
+}
+
+func (e *Emitter) call(update Call) *call {
+	c := e.calls[update.ID]
+	if c == nil {
+		c = &call{id: fmt.Sprintf("t%d-%d", e.number, len(e.order)+1)}
+		e.calls[update.ID], e.order = c, append(e.order, c)
+	}
+	c.merge(update)
+	return c
+}
+
+func (e *Emitter) log(c *call) {
+	if !c.logged {
+		c.logged = true
+		e.emit(c.event(c.id, e.run.scope.Dir))
+	}
+}
+
+func (e *Emitter) start(c *call) {
+	if e.log(c); !c.started {
+		c.started = true
+		e.emit(thread.ToolStart{Call: c.id})
+	}
+}
+
+func (e *Emitter) output(c *call, text string) {
+	if room := maxLive - c.live.Len(); room > 0 && text != "" {
+		text = strings.ToValidUTF8(text, "\uFFFD")
+		if len(text) >= room {
+			text = tool.Head(text, room) + "\n[Further live output is not shown.]\n"
+		}
+		c.live.WriteString(text)
+		e.emit(thread.ToolOutput{Call: c.id, Text: text})
+	}
+}
+
+func (e *Emitter) settle(c *call) {
+	e.start(c)
+	result := thread.ToolResult{Call: c.id, Status: c.Status, Output: shorten(cmp.Or(c.Output, c.live.String()))}
+	switch {
+	case c.Status == thread.StepFailed && e.asking.Err() != nil:
+		result.Status, result.Output = thread.StepCancelled, lines(result.Output, toldStopped)
+	case c.runs():
+		result.Widget = tool.Terminal{Command: c.Command, Output: result.Output, ExitCode: c.ExitCode}.Widget()
+		if c.ExitCode != nil && *c.ExitCode != 0 {
+			result.Status = thread.StepFailed
+		}
+	case c.Status == thread.StepDone:
+		if result.Widget = c.shown; c.shown == nil {
+			result.Widget = c.diff(e.run.scope.Dir, true)
+		}
+	}
+	c.ended = true
+	e.emit(result)
+	if changes := c.Kind == KindEdit || c.Kind == KindDelete || c.Kind == KindMove; changes && c.Status == thread.StepDone && !c.asked && e.Locked() {
+		e.abort(failure(e.run.def.Name + " changed a file without asking, so it was stopped: plan mode allows no changes. Its own settings may allow edits; make them ask."))
+	}
+}
+
+// abandon gives a result to a call that is running when its turn ends. The fold settles the others.
+func (e *Emitter) abandon(c *call, stopped bool) {
+	if stopped && c.started && !c.ended && !c.waiting {
+		e.emit(thread.ToolResult{Call: c.id, Status: thread.StepCancelled, Output: lines(c.live.String(), toldStopped)})
+	}
+}
+
+func shorten(text string) string {
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if len(text) <= maxOutput {
+		return text
+	}
+	return fmt.Sprintf("%s\n[%d bytes are left out.]\n%s", tool.Head(text, maxOutput/2), len(text)-maxOutput, tool.Tail(text, maxOutput/2))
+}
+
+// lines puts b on a line of its own after a.
+func lines(a, b string) string {
+	if a == "" || strings.HasSuffix(a, "\n") {
+		return a + b
+	}
+	return a + "\n" + b
+}

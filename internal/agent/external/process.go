@@ -1,0 +1,215 @@
+package external
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"respool/internal/tool/proc"
+)
+
+const (
+	exitGrace = 500 * time.Millisecond
+	maxLine   = 64 << 20
+	keptLog   = 16 << 10
+)
+
+// errEnded stands for whatever went wrong with a program's streams because it has ended.
+var errEnded = errors.New("the program has ended")
+
+// Process is an agent's program, which speaks in lines of JSON on its standard streams.
+type Process struct {
+	group                 *proc.Group
+	stdin, stdout, stderr *os.File
+	lines                 *bufio.Scanner
+	log                   logTail
+	background            sync.WaitGroup
+	writing               sync.Mutex
+
+	patience time.Duration
+	babbled  func()
+	silence  *time.Timer // runs from a line that was no message until the next message
+
+	stopOnce sync.Once
+	killed   bool // it did not exit by itself
+}
+
+// Start runs the agent's command in its folder, with args after its own. Its environment is the server's
+// without secrets, then defaults ("NAME=value"), then its own env. The pool ends it with the
+// connection, and adds how it ended and the end of its stderr to the adapter's errors.
+func (t Target) Start(args []string, defaults ...string) (*Process, error) {
+	if t.Command == "" {
+		return nil, errors.New("it has no command")
+	}
+	cmd := exec.Command(t.Command, slices.Concat(t.Args, args)...)
+	cmd.Dir, cmd.Env = t.Dir, slices.Concat(t.launcher.environ, []string{"PWD=" + t.Dir}, defaults)
+	for name, value := range t.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	p, err := start(cmd)
+	switch {
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("the program “%s” was not found. Install it on the computer that runs Respool, or give its full path in Settings → Agents", t.Command)
+	case err != nil:
+		return nil, err
+	}
+	t.launcher.adopt(p)
+	return p, nil
+}
+
+func start(cmd *exec.Cmd) (*Process, error) {
+	// The pipes are our own, because those of exec.Cmd close when the program exits, with its last words unread.
+	stdinR, stdinW, inErr := os.Pipe()
+	stdoutR, stdoutW, outErr := os.Pipe()
+	stderrR, stderrW, logErr := os.Pipe()
+	defer closeAll(stdinR, stdoutW, stderrW)
+	p := &Process{stdin: stdinW, stdout: stdoutR, stderr: stderrR}
+	err := errors.Join(inErr, outErr, logErr)
+	if err == nil {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = stdinR, stdoutW, stderrW
+		p.group, err = proc.Start(cmd)
+	}
+	if err != nil {
+		closeAll(p.stdin, p.stdout, p.stderr)
+		return nil, err
+	}
+	output := &lastWords{file: p.stdout, ended: p.group.Done()}
+	p.lines = bufio.NewScanner(output)
+	p.lines.Buffer(nil, maxLine)
+	p.background.Go(func() { _, _ = io.Copy(&p.log, &lastWords{file: p.stderr, ended: p.group.Done()}) })
+	p.background.Go(func() {
+		<-p.group.Done()
+		_ = p.stdout.SetReadDeadline(time.Now().Add(exitGrace))
+		_ = p.stderr.SetReadDeadline(time.Now().Add(exitGrace))
+	})
+	return p, nil
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
+// lastWords reads what a program has left in a pipe, however slowly, but does not wait
+// for a process that has left the group and holds the pipe open.
+type lastWords struct {
+	file  *os.File
+	ended <-chan struct{}
+	after int // bytes read since the end
+}
+
+func (w *lastWords) Read(p []byte) (int, error) {
+	const pipeSize = 1 << 20
+	select {
+	case <-w.ended:
+	default:
+		return w.file.Read(p)
+	}
+	if w.after > pipeSize {
+		return 0, io.EOF
+	}
+	_ = w.file.SetReadDeadline(time.Now().Add(exitGrace))
+	n, err := w.file.Read(p)
+	w.after += n
+	return n, err
+}
+
+// ReadLine returns the next line of output that is a JSON object, which is valid until the next call.
+// Other lines are kept for error messages, like stderr. It is for one goroutine.
+func (p *Process) ReadLine() ([]byte, error) {
+	defer p.heard()
+	for p.lines.Scan() {
+		line := bytes.TrimSpace(p.lines.Bytes())
+		switch {
+		case len(line) == 0:
+		case line[0] == '{' && json.Valid(line):
+			return line, nil
+		default:
+			_, _ = fmt.Fprintf(&p.log, "%s\n", line[max(0, len(line)-keptLog):])
+			if p.silence == nil {
+				p.silence = time.AfterFunc(p.patience, p.babbled)
+			}
+		}
+	}
+	if errors.Is(p.lines.Err(), bufio.ErrTooLong) {
+		return nil, fmt.Errorf("it printed a line of more than %d MB", maxLine>>20)
+	}
+	return nil, errEnded
+}
+
+func (p *Process) heard() {
+	if p.silence != nil {
+		p.silence.Stop()
+		p.silence = nil
+	}
+}
+
+// Write sends to the program's input. It is safe for concurrent use, and keeps each call's bytes together.
+func (p *Process) Write(data []byte) (int, error) {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	n, err := p.stdin.Write(data)
+	if err != nil {
+		err = errEnded
+	}
+	return n, err
+}
+
+// Stop closes the program's input, then asks it to end, then kills it, with all that it has started.
+func (p *Process) Stop() {
+	p.stopOnce.Do(func() {
+		// Agents give their commands sessions of their own, which takes those out of the group.
+		strays := p.group.Descendants()
+		_ = p.stdin.Close()
+		select {
+		case <-p.group.Done():
+		case <-time.After(exitGrace):
+			p.killed = true
+			p.group.Stop(exitGrace)
+		}
+		strays.Kill()
+		p.background.Wait()
+		closeAll(p.stdout, p.stderr)
+	})
+}
+
+func (p *Process) ended() bool {
+	select {
+	case <-p.group.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+// logTail keeps the end of what a program has printed.
+type logTail struct {
+	mu   sync.Mutex
+	data []byte
+}
+
+func (t *logTail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.data = append(t.data, p...); len(t.data) > 2*keptLog {
+		t.data = append(t.data[:0], t.data[len(t.data)-keptLog:]...)
+	}
+	return len(p), nil
+}
+
+func (t *logTail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.ToValidUTF8(string(t.data), "\uFFFD")
+}

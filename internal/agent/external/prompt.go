@@ -1,0 +1,143 @@
+package external
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"respool/internal/attach"
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+const (
+	// maxWalk is how far up the thread a session's last message is looked for.
+	maxWalk = 200
+	// maxTranscript and maxRetold bound, in bytes, what a session is told of the messages it missed, and of each.
+	maxTranscript = 120 << 10
+	maxRetold     = 24 << 10
+)
+
+// history is the thread above an answer, as far as it matters to a session.
+type history struct {
+	question *thread.Message
+	missed   []*thread.Message // above the question, oldest first
+	// continues says that the session's last message is right above missed. Otherwise the session is of no use here.
+	continues bool
+	cleared   bool // a divider is right above missed
+}
+
+// history walks up to the message that a session saw last, which is "" for one that has seen none.
+func (r *run) history(through string) (h history, err error) {
+	h.continues = through == ""
+	for m, err := range r.turn.Earlier {
+		if err != nil {
+			return h, fmt.Errorf("read the thread: %w", err)
+		}
+		if h.question == nil {
+			h.question = m
+			continue
+		}
+		if m.ID == through || m.Role == thread.RoleDivider || len(h.missed) == maxWalk {
+			h.continues, h.cleared = h.continues || m.ID == through, m.Role == thread.RoleDivider
+			break
+		}
+		h.missed = append(h.missed, m)
+	}
+	if h.question == nil {
+		return h, errors.New("there is no message to answer")
+	}
+	slices.Reverse(h.missed)
+	return h, nil
+}
+
+// opening makes the prompt for a session that has not been given the question.
+func (r *run) opening(ctx context.Context, h history) (Prompt, error) {
+	var p Prompt
+	var parts []string
+	if r.turn.Board != nil {
+		parts = append(parts, r.turn.Board.Brief())
+	}
+	parts = append(parts, transcript(h.missed), h.question.Markdown())
+	for _, a := range h.question.Attachments {
+		data, err := r.scope.Blob(ctx, a.Blob)
+		if err != nil {
+			return p, fmt.Errorf("read the attachment “%s”: %w", a.Name, err)
+		}
+		if attach.KindOf(a.MediaType) == attach.KindText {
+			parts = append(parts, fmt.Sprintf("<attachment name=%q>\n%s\n</attachment>", a.Name, attach.Text(data)))
+		} else {
+			p.Files = append(p.Files, File{Name: a.Name, MediaType: a.MediaType, Data: data})
+		}
+	}
+	p.Text = paragraphs(parts...)
+	return p, nil
+}
+
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return strings.TrimSpace(part) == "" }), "\n\n")
+}
+
+// transcript retells messages to a session that was not there, leaving out the oldest if it must.
+func transcript(messages []*thread.Message) string {
+	var told []string
+	size := 0
+	for _, m := range slices.Backward(messages) {
+		text := retell(m)
+		if size += len(text); size > maxTranscript {
+			told = append(told, "(Earlier messages are left out.)")
+			break
+		}
+		told = append(told, text)
+	}
+	slices.Reverse(told)
+	body := paragraphs(told...)
+	if body == "" {
+		return ""
+	}
+	return "You have not seen this part of the conversation. It is context only: what it describes has already happened.\n\n<transcript>\n" +
+		strings.ReplaceAll(body, "</transcript>", "<\\/transcript>") + "\n</transcript>"
+}
+
+func retell(m *thread.Message) string {
+	who, parts := "User", []string{m.Text}
+	if m.Role == thread.RoleAssistant {
+		who = "Agent " + cmp.Or(m.Agent, "Respool")
+	}
+	for _, a := range m.Attachments {
+		parts = append(parts, fmt.Sprintf("(Attached %s.)", a.Name))
+	}
+	for _, b := range m.Blocks {
+		switch b.Type {
+		case thread.BlockText:
+			parts = append(parts, strings.TrimSpace(b.Text))
+		case thread.BlockTool:
+			parts = append(parts, fmt.Sprintf("(%s: %s.)", cmp.Or(b.Tool.Title, b.Tool.Name), b.Tool.Status))
+		case thread.BlockSteer:
+			parts = append(parts, "(The user added: "+b.Text+")")
+		default:
+		}
+	}
+	text := paragraphs(parts...)
+	if len(text) > maxRetold {
+		text = tool.Head(text, maxRetold/2) + "\n(…)\n" + tool.Tail(text, maxRetold/2)
+	}
+	if text == "" {
+		return ""
+	}
+	return who + ":\n" + text
+}
+
+// steers joins what people said before the message's newest model call began, and after the one before it.
+func steers(m *thread.Message) string {
+	var said []string
+	for _, b := range m.Blocks {
+		if b.Type == thread.BlockSteer && b.Call == len(m.Calls)-1 {
+			said = append(said, b.Text)
+		}
+	}
+	return paragraphs(said...)
+}

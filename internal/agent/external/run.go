@@ -1,0 +1,220 @@
+package external
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"respool/internal/agent"
+	"respool/internal/config"
+	"respool/internal/thread"
+	"respool/internal/tool"
+	"respool/store"
+)
+
+// Scope is where an agent works for a thread.
+type Scope struct {
+	// Dir is the workspace folder, or "".
+	Dir string
+	// Tools are the built-in tools of the folder, which judge what Rules cover. Without them, every request is asked.
+	Tools []tool.Tool
+	Rules func(ctx context.Context) ([]thread.Rule, error)
+	// Blob reads an attachment of the thread.
+	Blob func(ctx context.Context, id string) ([]byte, error)
+}
+
+// Problem says why an agent cannot work in a workspace with this folder, and is "" if it can.
+func Problem(def config.Agent, dir string) string {
+	if def.Command == "" {
+		return ""
+	}
+	if dir == "" {
+		return def.Name + " works in a folder, and this workspace has none. Give it one in Settings → Workspaces."
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return fmt.Sprintf("%s works in the workspace folder, but %s is not there. Change it in Settings → Workspaces.", def.Name, dir)
+	}
+	return ""
+}
+
+// Agent returns the agent.Agent that answers through the pool.
+func (p *Pool) Agent(def config.Agent, scope Scope) agent.Agent { return outside{p, def, scope} }
+
+type outside struct {
+	pool  *Pool
+	def   config.Agent
+	scope Scope
+}
+
+// run is one call of Run.
+type run struct {
+	outside
+	turn    agent.Turn
+	sink    agent.Sink
+	message string
+	seat    *seat
+	link    store.AgentSession
+}
+
+// Run implements agent.Agent. No protocol lets a message into a turn under way,
+// so a steer becomes another turn of the same answer.
+func (o outside) Run(ctx context.Context, turn agent.Turn, sink agent.Sink) error {
+	if problem := Problem(o.def, o.scope.Dir); problem != "" {
+		return failure(problem)
+	}
+	s, err := o.pool.take(ctx, turn.Thread, o.def.Name)
+	if err != nil {
+		return err
+	}
+	defer s.leave()
+	r := &run{outside: o, turn: turn, sink: sink, seat: s}
+	r.link, err = o.pool.opts.Store.AgentSession(ctx, turn.Thread, o.def.Name)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("read the thread's session: %w", err)
+	}
+	for lost := false; ; {
+		msg, err := sink.Message()
+		if err != nil {
+			return err
+		}
+		r.message = msg.ID
+		if r.link.Through == msg.ID && !msg.Unheard() && !lost {
+			return nil
+		}
+		err = r.exchange(ctx, lost)
+		if gone := errors.Is(err, ErrSessionGone); err != nil && (lost || !gone) {
+			return err
+		}
+		lost = err != nil
+	}
+}
+
+// exchange has the agent take one turn. lost says that the linked session has turned out to be gone.
+func (r *run) exchange(ctx context.Context, lost bool) error {
+	h, err := r.open(ctx, lost)
+	if err != nil {
+		return err
+	}
+	if why := r.seat.conn.Unguarded(); why != "" && locked(r.turn) {
+		return failure(fmt.Sprintf("%s cannot work in plan mode, because it may change things without asking: %s. Make it ask first in Settings → Agents, or leave plan mode.", r.def.Name, why))
+	}
+	var prompt Prompt
+	if r.link.Through != r.message {
+		if prompt, err = r.opening(ctx, h); err != nil {
+			return err
+		}
+	}
+	// A steer is heard by the first call that starts after it, so those to deliver are read once the start is on disk.
+	if !lost || !r.unfinished() {
+		if err := r.sink.Emit(thread.ModelStart{Channel: r.def.Kind, Model: r.def.Name}); err != nil {
+			return err
+		}
+	}
+	msg, err := r.sink.Message()
+	if err != nil {
+		return err
+	}
+	if r.link.Through != r.message && len(msg.Calls) > 1 { // a new session in the middle of an answer
+		prompt.Text = paragraphs(prompt.Text, transcript([]*thread.Message{heardPart(msg)}))
+	}
+	prompt.Text = paragraphs(prompt.Text, steers(msg))
+	return r.prompt(ctx, prompt, len(msg.Calls))
+}
+
+// unfinished reports whether the message's newest model call has no end.
+func (r *run) unfinished() bool {
+	msg, err := r.sink.Message()
+	return err == nil && msg.LastCall() != nil && msg.LastCall().End == nil
+}
+
+// heardPart is a message without the steers that are yet to be delivered.
+func heardPart(m *thread.Message) *thread.Message {
+	part := &thread.Message{Role: m.Role, Agent: m.Agent}
+	for _, b := range m.Blocks {
+		if b.Type != thread.BlockSteer || b.Call < len(m.Calls)-1 {
+			part.Blocks = append(part.Blocks, b)
+		}
+	}
+	return part
+}
+
+func (r *run) prompt(ctx context.Context, prompt Prompt, number int) error {
+	asking, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	out := &Emitter{run: r, number: number, asking: asking, abort: abort, calls: map[string]*call{}}
+	err := r.await(asking, prompt, out)
+	stopped := context.Cause(asking)
+	abort(nil)
+	out.close(stopped != nil)
+
+	if err == nil {
+		r.link.Through = r.message
+	}
+	r.charge(out)
+	r.save()
+	if stopped != nil || err == nil {
+		if err := r.sink.Emit(out.end); err != nil && stopped == nil {
+			return err
+		}
+	}
+	switch {
+	case stopped != nil:
+		r.seat.disconnect()
+		return stopped
+	case err == nil:
+		return nil
+	case errors.Is(err, ErrSessionGone) && !out.began:
+		r.seat.disconnect()
+		return err
+	}
+	explained := r.seat.fail("answer", err)
+	if out.began && Ended(err) {
+		return agent.Cut{Err: explained}
+	}
+	return explained
+}
+
+// await runs the turn. Once ctx ends, the agent is asked to stop, and has a moment to.
+func (r *run) await(ctx context.Context, prompt Prompt, out *Emitter) error {
+	conn, programs := r.seat.conn, r.seat.programs
+	turn, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	select {
+	case <-programs.babbled: // between turns
+	default:
+	}
+	done := make(chan error, 1)
+	go func() { done <- conn.Prompt(turn, prompt, out) }()
+	for ctx.Err() == nil {
+		select {
+		case err := <-done:
+			return err
+		case <-programs.babbled:
+			out.Notice(r.def.Name + " printed something that is not part of its protocol, and has been silent since. If it stays so, press Stop. Its last output:\n" + programs.output())
+		case <-ctx.Done():
+		}
+	}
+	grace := time.AfterFunc(r.pool.opts.Grace, func() {
+		giveUp()
+		programs.stop()
+	})
+	defer grace.Stop()
+	if err := conn.Cancel(turn); err != nil {
+		r.pool.opts.Log.Debug("an agent could not be asked to stop", "agent", r.def.Name, "error", r.pool.opts.Mask(err.Error()))
+	}
+	return <-done
+}
+
+// charge turns a session's running total into the cost of the turn.
+func (r *run) charge(out *Emitter) {
+	if out.totalCost == nil {
+		return
+	}
+	cost := *out.totalCost
+	if cost >= r.link.Cost { // or else the agent has begun to count anew
+		cost -= r.link.Cost
+	}
+	r.link.Cost, out.usage().Cost = *out.totalCost, &cost
+}

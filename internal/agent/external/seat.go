@@ -1,0 +1,169 @@
+package external
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// seat is a thread's place for its connection to one agent.
+type seat struct {
+	pool          *Pool
+	thread, agent string
+	// turn is full while someone has the seat. Only they use the fields down to idle.
+	turn     chan struct{}
+	target   Target
+	conn     Conn // nil when not connected
+	programs *launcher
+	idle     *time.Timer
+	unwatch  context.CancelFunc
+
+	// These are guarded by Pool.mu.
+	users   int
+	state   State
+	session string
+}
+
+// take waits for the seat. The thread's connections to other agents end once they are idle.
+func (p *Pool) take(ctx context.Context, threadID, agent string) (*seat, error) {
+	p.evict(func(s *seat) bool { return s.thread == threadID && s.agent != agent }, false)
+	return p.wait(ctx, threadID, agent)
+}
+
+func (p *Pool) wait(ctx context.Context, threadID, agent string) (*seat, error) {
+	p.mu.Lock()
+	if p.ctx.Err() != nil {
+		p.mu.Unlock()
+		return nil, errors.New("the server is shutting down")
+	}
+	i := slices.IndexFunc(p.seats, func(s *seat) bool { return s.thread == threadID && s.agent == agent })
+	if i < 0 {
+		i, p.seats = len(p.seats), append(p.seats, &seat{pool: p, thread: threadID, agent: agent, turn: make(chan struct{}, 1)})
+	}
+	s := p.seats[i]
+	s.users++
+	p.mu.Unlock()
+	select {
+	case s.turn <- struct{}{}:
+		if s.idle != nil {
+			s.idle.Stop()
+		}
+		return s, nil
+	case <-ctx.Done():
+		s.release()
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (s *seat) leave() {
+	if s.conn != nil {
+		s.idle = time.AfterFunc(s.pool.opts.Idle, s.retire)
+	}
+	<-s.turn
+	s.release()
+}
+
+// retire ends the connection, unless a run has it.
+func (s *seat) retire() {
+	s.pool.evict(func(other *seat) bool { return other == s && s.users == 0 }, false)
+}
+
+func (s *seat) release() {
+	p := s.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if s.users--; s.users == 0 && s.state == Stopped {
+		p.seats = slices.DeleteFunc(p.seats, func(other *seat) bool { return other == s })
+	}
+}
+
+// connect keeps the connection if it is the one that t asks for, and otherwise makes another.
+func (s *seat) connect(ctx context.Context, t Target) error {
+	if s.conn != nil {
+		if p := s.programs.last(); reflect.DeepEqual(t, s.target) && (p == nil || !p.ended()) {
+			return nil
+		}
+		s.disconnect()
+	}
+	adapter := s.pool.opts.Adapters[t.Kind]
+	if adapter == nil {
+		return failure(fmt.Sprintf("%s is of the kind “%s”, which cannot answer in a thread.", t.Name, t.Kind))
+	}
+	s.set(Starting, "")
+	prepared := s.pool.prepare(t)
+	s.programs = prepared.launcher
+	err := bounded(ctx, prepared, func(ctx context.Context, t Target) error {
+		conn, err := adapter.Connect(ctx, t)
+		if err == nil {
+			s.conn = conn
+		}
+		return err
+	})
+	switch {
+	case err != nil && (ctx.Err() != nil || errors.Is(err, ErrSessionGone)):
+		s.disconnect()
+		return err
+	case err != nil:
+		return s.fail("start", err)
+	}
+	s.target, s.target.Session = t, s.conn.Session()
+	s.pool.record(s.agent, outcome{})
+	s.set(Connected, s.target.Session)
+	s.watch()
+	return nil
+}
+
+// watch notices a program that ends between answers.
+func (s *seat) watch() {
+	program := s.programs.last()
+	if program == nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(s.pool.ctx)
+	s.unwatch = cancel
+	s.pool.spawn(func() {
+		select {
+		case <-program.group.Done():
+			s.retire()
+		case <-ctx.Done():
+		}
+	})
+}
+
+// fail ends the connection, and returns the error to show.
+func (s *seat) fail(doing string, err error) error {
+	err = s.programs.explain(s.agent, doing, err)
+	s.pool.record(s.agent, outcome{problem: err.Error()})
+	s.disconnect()
+	return err
+}
+
+func (s *seat) disconnect() {
+	if s.idle != nil {
+		s.idle.Stop()
+	}
+	if s.unwatch != nil {
+		s.unwatch()
+	}
+	if s.programs != nil {
+		s.programs.stop()
+	}
+	if s.conn != nil {
+		s.conn.Close()
+	}
+	s.conn, s.programs, s.unwatch = nil, nil, nil
+	s.set(Stopped, "")
+}
+
+func (s *seat) set(state State, session string) {
+	s.pool.mu.Lock()
+	changed := s.state != state
+	s.state, s.session = state, session
+	s.pool.mu.Unlock()
+	if changed {
+		s.pool.changed()
+	}
+}
