@@ -106,8 +106,8 @@ func (h *handlers) apiThread(c echo.Context) error {
 	for i, m := range messages {
 		out.Messages = append(out.Messages, api.FromMessage(m, path[i].Versions))
 	}
-	if leaf == t.Leaf && out.Seq == t.Seq {
-		queue, err := h.Store.Queue(ctx(c), t.ID)
+	if leaf == newest {
+		queue, err := h.Store.QueueAt(ctx(c), t.ID, out.Seq)
 		if err != nil {
 			return err
 		}

@@ -76,3 +76,10 @@ func (q queries) Queue(ctx context.Context, threadID string) ([]*thread.Message,
 		(SELECT id FROM messages WHERE thread = $1 AND queued_seq IS NOT NULL) ORDER BY +seq`, threadID)
 	return thread.Fold(rows), err
 }
+
+// QueueAt is Queue as it stood at a seq.
+func (q queries) QueueAt(ctx context.Context, threadID string, at int64) ([]*thread.Message, error) {
+	rows, err := all(ctx, q, scanEvent, `SELECT e.seq, e.message, e.kind, e.source, e.at, e.data FROM messages m CROSS JOIN events e
+		WHERE m.thread = $1 AND (m.seq IS NULL OR m.seq > $2) AND e.thread = $1 AND e.message = m.id AND e.seq <= $2 ORDER BY +e.seq`, threadID, at)
+	return slices.DeleteFunc(thread.Fold(rows), func(m *thread.Message) bool { return m.Status != thread.Queued }), err
+}

@@ -88,7 +88,8 @@ func (l *Library) take(threadID string) *shelved {
 	defer l.mu.Unlock()
 	var s *shelved
 	if i := slices.IndexFunc(l.shelf, func(s *shelved) bool { return s.thread == threadID }); i >= 0 {
-		s, l.shelf = l.shelf[i], slices.Delete(l.shelf, i, i+1)
+		s = l.shelf[i]
+		l.shelf = slices.Delete(l.shelf, i, i+1)
 		s.expiry.Reset(keepFor)
 	} else {
 		s = &shelved{thread: threadID, reel: newReel(threadID)}

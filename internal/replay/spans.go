@@ -81,7 +81,7 @@ func (s *Spanner) Add(n int64, e thread.Event) {
 		s.end(r, lane{Tool, d.Call}, n)
 		delete(r.titles, d.Call)
 	case thread.ApprovalRequest:
-		s.begin(r, lane{Person, strconv.FormatInt(e.Seq, 10)}, n, d.Title)
+		s.begin(r, lane{Person, strconv.FormatInt(e.Seq, 10)}, n, "Asked: "+d.Title)
 	case thread.ApprovalDecision:
 		s.end(r, lane{Person, d.Approval}, n)
 	case thread.RunEnd:

@@ -16,12 +16,12 @@ type Client struct {
 	URL    string
 	Header http.Header // goes on every request; "Host" sets the host
 
-	t    *testing.T
+	t    testing.TB
 	http *http.Client
 }
 
 // NewClient returns a client of the server at base.
-func NewClient(t *testing.T, base string) *Client {
+func NewClient(t testing.TB, base string) *Client {
 	jar, _ := cookiejar.New(nil) // it cannot fail
 	transport := &http.Transport{}
 	t.Cleanup(transport.CloseIdleConnections)
@@ -47,7 +47,7 @@ type Reply struct {
 	Header http.Header
 	Body   string
 
-	t       *testing.T
+	t       testing.TB
 	request string
 }
 

@@ -50,7 +50,7 @@ type Server struct {
 }
 
 // Start runs a server until the test ends.
-func Start(t *testing.T, configText string, script llmtest.Script) *Server {
+func Start(t testing.TB, configText string, script llmtest.Script) *Server {
 	t.Helper()
 	s := &Server{Model: llmtest.New(t, script), Folder: t.TempDir(), Data: t.TempDir()}
 	path := filepath.Join(t.TempDir(), "respool.yaml")
@@ -68,7 +68,7 @@ func Start(t *testing.T, configText string, script llmtest.Script) *Server {
 	return s
 }
 
-func (s *Server) start(t *testing.T) {
+func (s *Server) start(t testing.TB) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	printed, stdout := io.Pipe()
