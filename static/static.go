@@ -17,7 +17,7 @@ import (
 	"sync"
 )
 
-//go:embed css img js vendor/*.js
+//go:embed css img js vendor/*.js vendor/*.css
 var files embed.FS
 
 // appStyles are the sheets that every page needs, in order. They are served as one, "css/app.css".
@@ -80,6 +80,12 @@ func Version() string {
 // URL is the address of an asset, such as "js/app.js". All share one hashed
 // folder, so that modules can import each other by relative path.
 func URL(name string) string { return "/static/" + Version() + "/" + name }
+
+// Text returns an asset's content, for a page that must hold it.
+func Text(name string) string {
+	assets, _ := load()
+	return string(assets[name].plain)
+}
 
 // ServeHTTP answers a request for an address made by URL.
 func ServeHTTP(w http.ResponseWriter, r *http.Request) {
