@@ -30,9 +30,9 @@ type look struct {
 
 var looks = []look{
 	{cyan, "none", "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0", ""},
-	{yellow, "6 4", "M-3-3h6v6h-6z", "M-1 1l2-2M0 6l6-6M5 7l2-2"},
+	{magenta, "6 4", "M-3-3h6v6h-6z", "M-1 1l2-2M0 6l6-6M5 7l2-2"},
 	{blue, "1 4", "M0-4.5l4.5 8h-9z", "M2.2 3h1.6"},
-	{magenta, "9 4 1 4", "M0-4.5l4.5 4.5-4.5 4.5-4.5-4.5z", "M-1 5l2 2M0 0l6 6M5-1l2 2"},
+	{yellow, "9 4 1 4", "M0-4.5l4.5 4.5-4.5 4.5-4.5-4.5z", "M-1 5l2 2M0 0l6 6M5-1l2 2"},
 	{green, "14 5", "M0 4.5l4.5-8h-9z", "M0 3h6"},
 	{grey, "3 4", "M-1.3-4.5h2.6v3.2h3.2v2.6h-3.2v3.2h-2.6v-3.2h-3.2v-2.6h3.2z", "M0 3h6M3 0v6"},
 }
@@ -84,9 +84,17 @@ func fit(label cell, width int) string {
 	return strings.TrimSpace(string(runes)) + "…"
 }
 
+// liesDown is for names that do not fit side by side. A long run of short labels,
+// or of labels that begin with a digit, is taken for time, where some can be left out.
+func (c chart) liesDown() bool {
+	named := slices.ContainsFunc(c.Labels, func(label cell) bool { return strings.IndexAny(string(label), "0123456789") != 0 })
+	timeline := len(c.Labels) > 8 && (!named || c.stride(widePlot) == 1)
+	return c.Type == "bar" && len(c.Labels) <= maxRows && c.stride(narrowPlot) > 1 && !timeline
+}
+
 func (c chart) plot() plot {
 	xs, ys := c.numbers()
-	if c.Type == "bar" && len(c.Labels) <= maxRows && c.stride(narrowPlot) > 1 {
+	if c.liesDown() {
 		return c.rows(ys)
 	}
 	p, y := plot{height: plotTop + plotHeight + 22}, niceAxis(ys, c.Type == "bar")
@@ -186,7 +194,7 @@ func (c chart) columns(p *plot, y axis) {
 	}
 }
 
-// rows lays bars down, each with its value, for categories whose names would not fit side by side.
+// rows lays the bars down, each below its name and followed by its value.
 func (c chart) rows(values []float64) plot {
 	const (
 		reach           = 0.8 // the rest is for the values
@@ -202,7 +210,15 @@ func (c chart) rows(values []float64) plot {
 	var p plot
 	y := 0.0
 	for i, label := range c.Labels {
-		p.texts = append(p.texts, text{"0", px(y + 13), "0", "start", "name", fit(label, narrowPlot+70)})
+		name := func(class, label string) {
+			p.texts = append(p.texts, text{"0", px(y + 13), "0", "start", class, label})
+		}
+		if narrow, wide := fit(label, narrowPlot+40), fit(label, widePlot+40); narrow == wide {
+			name("name", wide)
+		} else {
+			name("name narrow", narrow)
+			name("name wide", wide)
+		}
 		y += 19
 		p.rules = append(p.rules, rule{percent(across(0)), px(y - 2), percent(across(0)), px(y + float64(pitch*len(c.Series)) - 1), "zero"})
 		for s, each := range c.Series {

@@ -405,10 +405,12 @@ func (t table) grid(at Place) templ.Component {
 // alignment keeps a short cell on one line, and gives a long one room.
 func alignment(numeric bool, c cell) templ.Attributes {
 	switch {
-	case len(c) > 30:
+	case len(c) > 40:
 		return templ.Attributes{"class": "long"}
 	case numeric:
 		return templ.Attributes{"class": "right"}
+	case len(c) > 12:
+		return templ.Attributes{"class": "wrap"}
 	default:
 		return nil
 	}
