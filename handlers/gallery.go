@@ -1,0 +1,55 @@
+package handlers
+
+import (
+	"net/http"
+	"strconv"
+	"sync"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/store"
+	"respool/views/gallery"
+	"respool/views/transcript"
+	"respool/views/ui"
+)
+
+// galleryRoutes serves the gallery, and stands in for the thread that its samples link to.
+func (h *handlers) galleryRoutes(g *echo.Group) {
+	samples := sync.OnceValue(gallery.New)
+	g.GET("/gallery", func(c echo.Context) error {
+		return h.page(c, http.StatusOK, "Gallery", samples().Page(), "css/gallery.css", "js/transcript.js")
+	})
+
+	base := ui.ThreadURL(gallery.Thread, "")
+	ofMessage := func(action string, serve func(echo.Context, *thread.Message) error) {
+		g.GET(base+action, func(c echo.Context) error {
+			m := samples().Message(c.QueryParam("message"))
+			if m == nil {
+				return store.ErrNotFound
+			}
+			return serve(c, m)
+		})
+	}
+	ofMessage("/csv", sendCSV)
+	ofMessage("/markdown", func(c echo.Context, m *thread.Message) error { return c.String(http.StatusOK, m.Markdown()) })
+	ofMessage("/trace", func(c echo.Context, m *thread.Message) error {
+		return h.section(c, "Internal messages", transcript.Trace(m))
+	})
+	ofMessage("/step", func(c echo.Context, m *thread.Message) error {
+		seq, _ := strconv.ParseInt(c.QueryParam("step"), 10, 64) // no step has the seq zero
+		body := (&transcript.Renderer{Thread: gallery.Thread}).StepBody(m, seq)
+		if body == nil {
+			return store.ErrNotFound
+		}
+		return h.section(c, "Step", body)
+	})
+	g.GET(base+"/files/sample", func(c echo.Context) error {
+		c.Response().Header().Set(echo.HeaderContentType, "image/png")
+		return gallery.Picture(c.Response())
+	})
+	g.Match([]string{http.MethodGet, http.MethodPost}, base+"/*", func(echo.Context) error {
+		return fault.New(fault.Invalid, "This is a sample in the gallery, so that does nothing.")
+	})
+}
