@@ -21,7 +21,7 @@ func scanThread(rows *sql.Rows, t *thread.Thread) error {
 
 // Thread returns a thread's row.
 func (q queries) Thread(ctx context.Context, id string) (thread.Thread, error) {
-	return one(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE id = $1`, id)
+	return one(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE id = $1 AND status <> 'importing'`, id)
 }
 
 // ThreadFilter selects a page of threads: pinned ones first, then the most recently active.
@@ -35,7 +35,8 @@ type ThreadFilter struct {
 // Threads lists one page.
 func (q queries) Threads(ctx context.Context, f ThreadFilter) ([]thread.Thread, error) {
 	after := cmp.Or(f.After, &thread.Thread{Pinned: true, UpdatedAt: 1 << 62})
-	const page = ` archived = $1 AND (pinned, updated_at, id) < ($2, $3, $4) ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT $5`
+	const page = ` archived = $1 AND (pinned, updated_at, id) < ($2, $3, $4) AND status <> 'importing'
+		ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT $5`
 	args := []any{f.Archived, after.Pinned, after.UpdatedAt, after.ID, f.Limit}
 	if f.Workspace == "" {
 		return all(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE`+page, args...)

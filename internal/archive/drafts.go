@@ -1,0 +1,56 @@
+package archive
+
+import (
+	"encoding/json"
+
+	"respool/internal/thread"
+)
+
+// draft is one version of a document that a model wrote through tool calls: a
+// Claude artifact or a ChatGPT canvas. Each links to the versions of all
+// documents before it on its branch.
+type draft struct {
+	key, name, content string
+	earlier            *draft
+}
+
+// edit gives the version that a call makes, or nil if the call changes no document.
+type edit func(call thread.ToolCall, find func(key string) *draft) *draft
+
+// replayDrafts shows in each answer the documents that it wrote, as it left them.
+func (t *tree) replayDrafts(apply edit) {
+	// A tiny edit stands for a whole copy, so the copies and the searches have a budget.
+	budget := MaxValue
+	newest := map[*node]*draft{}
+	t.walk(func(n, parent *node) {
+		last := newest[parent]
+		find := func(key string) *draft {
+			d := last
+			for ; d != nil && key != "" && d.key != key; d = d.earlier {
+				budget--
+			}
+			return d
+		}
+		var pieces []piece
+		for _, p := range n.pieces {
+			pieces = append(pieces, p)
+			call, ok := p.data.(thread.ToolCall)
+			if !ok || budget < 0 {
+				continue
+			}
+			if d := apply(call, find); d != nil {
+				d.earlier, last, budget = last, d, budget-len(d.content)
+				data, _ := json.Marshal(fileWidget{d.name, d.content, 1}) // strings and numbers always marshal
+				pieces = append(pieces, piece{data: thread.ShowWidget{Key: "draft:" + d.key, Widget: thread.Widget{Name: "file", Data: data}}})
+			}
+		}
+		n.pieces, newest[n] = pieces, last
+	})
+}
+
+// fileWidget is the data of the widget that shows a file.
+type fileWidget struct {
+	Path      string `json:"path"`
+	Content   string `json:"content"`
+	StartLine int    `json:"startLine"`
+}

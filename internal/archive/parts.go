@@ -1,0 +1,67 @@
+package archive
+
+import (
+	"slices"
+
+	"respool/internal/thread"
+)
+
+// attachments points at the references to blobs in an event's data.
+func attachments(data thread.Payload) (refs []*thread.Attachment) {
+	var list []thread.Attachment
+	switch d := data.(type) {
+	case thread.UserMessage:
+		list = d.Attachments
+	case thread.QueueAdd:
+		list = d.Attachments
+	case thread.ToolResult:
+		if list = d.Images; d.Full != nil {
+			refs = append(refs, d.Full)
+		}
+	}
+	for i := range list {
+		refs = append(refs, &list[i])
+	}
+	return refs
+}
+
+// referred picks the files that the events refer to.
+func (c *Conversation) referred(files []File) []File {
+	if len(files) == 0 {
+		return nil
+	}
+	wanted := map[string]bool{}
+	for _, e := range c.Events {
+		for _, a := range attachments(e.Data) {
+			wanted[a.Blob] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !wanted[f.Blob] })
+}
+
+// Beyond returns the messages that an earlier import of the conversation lacks,
+// each as a conversation of its own with its files, parents first.
+func (c *Conversation) Beyond(known []string) []Conversation {
+	events := map[string][]thread.Event{}
+	has := map[string]bool{}
+	for _, id := range known {
+		has[id] = true
+	}
+	var order []string
+	for _, e := range c.Events {
+		if has[e.Message] {
+			continue
+		}
+		switch e.Data.(type) {
+		case thread.UserMessage, thread.Divider, thread.RunStart:
+			order = append(order, e.Message)
+		}
+		events[e.Message] = append(events[e.Message], e)
+	}
+	parts := make([]Conversation, len(order))
+	for i, id := range order {
+		parts[i] = Conversation{Thread: c.Thread, Events: events[id]}
+		parts[i].Files = parts[i].referred(c.Files)
+	}
+	return parts
+}

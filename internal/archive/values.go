@@ -1,0 +1,170 @@
+package archive
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// headSize is how much of a refused value is kept, to find its title in.
+const headSize = 4 << 10
+
+var (
+	errCut      = refusal("The file ends in the middle of it.")
+	errTooLarge = refusal(fmt.Sprintf("It is larger than %d MB, the limit for one conversation or line.", MaxValue>>20))
+	errTooDeep  = refusal(fmt.Sprintf("Its JSON is nested more than %d levels deep.", MaxJSONDepth))
+)
+
+// wrapper matches the start of an object, up to the list of conversations in it.
+var wrapper = regexp.MustCompile(`"conversations"\s*:\s*$`)
+
+// value is an element of a JSON array, or a line of JSON Lines. It may not be valid JSON.
+type value struct {
+	data    []byte // valid until the next value
+	line    int
+	problem error
+}
+
+// splitter finds where values end by their brackets and quotes alone. Unlike a
+// JSON decoder it can go on after a bad value, and skip a huge one without holding it.
+type splitter struct {
+	in     *bufio.Reader
+	buf    []byte
+	line   int
+	inList bool // between the brackets of the file's array
+	byLine bool // a line end also ends a value
+}
+
+// decodeText reads UTF-8 or UTF-16, with or without a byte order mark.
+func decodeText(in *bufio.Reader) *bufio.Reader {
+	head, _ := in.Peek(3) // a shorter file is judged by what it has
+	order := unicode.LittleEndian
+	switch {
+	case len(head) < 3:
+		return in
+	case string(head) == "\xef\xbb\xbf":
+		_, _ = in.Discard(3) // they are in the buffer
+		return in
+	case head[0] == 0xfe && head[1] == 0xff, head[0] == 0 && head[1] != 0:
+		order = unicode.BigEndian
+	case head[0] == 0xff && head[1] == 0xfe, head[0] != 0 && head[1] == 0:
+	default:
+		return in
+	}
+	return bufio.NewReader(transform.NewReader(in, unicode.UTF16(order, unicode.UseBOM).NewDecoder()))
+}
+
+// values yields the values of a file, and nothing if it does not begin as JSON does.
+func values(file io.Reader) iter.Seq2[value, error] {
+	return func(yield func(value, error) bool) {
+		s := splitter{in: decodeText(bufio.NewReader(file)), line: 1}
+		for first := true; ; first = false {
+			c, err := s.skipBlank()
+			switch {
+			case errors.Is(err, io.EOF), err == nil && first && c != '[' && c != '{':
+				return
+			case err != nil:
+				yield(value{}, err)
+				return
+			case c == '[' && !s.inList && !s.byLine:
+				s.inList = true
+				continue
+			case c == ']' && s.inList:
+				return
+			}
+			_ = s.in.UnreadByte() // it was just read
+			v, err := s.next()
+			if (err != nil || v.data != nil) && (!yield(v, err) || err != nil) {
+				return
+			}
+		}
+	}
+}
+
+func (s *splitter) skipBlank() (byte, error) {
+	for {
+		c, err := s.in.ReadByte()
+		switch {
+		case err != nil:
+			return 0, err
+		case c == '\n':
+			s.line++
+		case c != ' ' && c != '\t' && c != '\r' && c != ',':
+			return c, nil
+		}
+	}
+}
+
+// next reads one value. It returns one without data when it has stepped into a wrapped list instead.
+func (s *splitter) next() (value, error) {
+	v := value{line: s.line}
+	if s.buf = s.buf[:0]; cap(s.buf) > 4<<20 {
+		s.buf = nil
+	}
+	var depth int
+	var quoted, escaped, ended bool
+	for !ended {
+		if _, err := s.in.Peek(1); errors.Is(err, io.EOF) {
+			if v.data = s.buf; v.problem == nil {
+				v.problem = errCut
+			}
+			return v, nil
+		} else if err != nil {
+			return v, err
+		}
+		chunk, _ := s.in.Peek(s.in.Buffered()) // it is there
+		n := 0
+		for ; n < len(chunk) && !ended; n++ {
+			switch c := chunk[n]; {
+			case c == '\n':
+				s.line++
+				ended = s.byLine
+			case escaped:
+				escaped = false
+			case quoted:
+				escaped, quoted = c == '\\', c != '"'
+			case c == '"':
+				quoted = true
+			case c == '[' && depth == 1 && !s.inList && !s.byLine && s.wraps(chunk[:n]):
+				s.inList = true
+				_, err := s.in.Discard(n + 1)
+				return value{}, err
+			case c == '{' || c == '[':
+				if depth++; depth > MaxJSONDepth {
+					v.problem = errTooDeep
+				}
+			case c == ']' && depth == 0 && s.inList:
+				ended = true
+				n-- // the list's own
+			case c == '}' || c == ']':
+				depth--
+				ended = depth <= 0
+			case c == ',' && depth == 0 && s.inList:
+				ended = true
+			}
+		}
+		if len(s.buf)+n > MaxValue {
+			v.problem = errTooLarge
+		}
+		if v.problem == nil || len(s.buf) < headSize {
+			s.buf = append(s.buf, chunk[:n]...)
+		}
+		_, _ = s.in.Discard(n) // they are in the buffer
+	}
+	s.byLine = s.byLine || !s.inList && s.line == v.line
+	v.data = s.buf
+	return v, nil
+}
+
+// wraps reports whether the text read so far ends with the key of a list of conversations.
+func (s *splitter) wraps(rest []byte) bool {
+	const reach = 64
+	return wrapper.Match(bytes.Join([][]byte{s.buf[max(0, len(s.buf)-reach):], rest[max(0, len(rest)-reach):]}, nil))
+}

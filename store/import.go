@@ -1,0 +1,194 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"respool/internal/thread"
+)
+
+// One write of an import stops after about this much work, so that others get their turn.
+const (
+	importSlice = 10 * time.Millisecond
+	importBytes = 1 << 20
+)
+
+// Errors of an import.
+var (
+	ErrBlobTaken = errors.New("another thread has a blob with that id")
+	ErrBusy      = errors.New("the thread has a run under way")
+)
+
+// File is a blob that is read only when it is needed.
+type File struct {
+	thread.Attachment
+	Read func() ([]byte, error)
+}
+
+// Import stores a thread with a finished log, whose events keep their times. A thread with
+// its id gives ErrExists. It takes as many writes as it needs, and until the last one the
+// thread has the status 'importing', which no read returns.
+func (s *Store) Import(ctx context.Context, t thread.Thread, events []thread.Event, files []File) error {
+	log, start := &Log{Thread: t}, events[0].At
+	events = thread.Pack(events)
+	for begun := false; len(events) > 0; begun = true {
+		var blobs []Blob
+		var err error
+		if blobs, files, err = readSome(files, importBytes); err == nil {
+			err = s.write(ctx, func(tx *tx) (err error) {
+				if log.tx = tx; !begun {
+					err = tx.createHidden(t, start)
+				}
+				if err == nil {
+					err = log.putBlobs(blobs)
+				}
+				if err == nil && len(files) == 0 {
+					events, err = log.restore(events, time.Now().Add(importSlice))
+				}
+				if err == nil && len(events) == 0 {
+					err = log.finishImport(t)
+				}
+				return err
+			})
+		}
+		if err != nil && begun {
+			return errors.Join(err, s.write(context.WithoutCancel(ctx), func(tx *tx) error {
+				return tx.do(`DELETE FROM threads WHERE id = $1 AND status = 'importing'`, t.ID)
+			}))
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ImportMessage adds the events of one finished message to an idle thread, under new seqs.
+func (s *Store) ImportMessage(ctx context.Context, threadID string, events []thread.Event, files []File) error {
+	blobs, _, err := readSome(files, Now)
+	if err != nil {
+		return err
+	}
+	_, err = s.Update(ctx, threadID, func(l *Log) error {
+		if l.Thread.State != thread.Idle {
+			return ErrBusy
+		}
+		before := l.Thread
+		if err := l.putBlobs(blobs); err != nil {
+			return err
+		}
+		if _, err := l.restore(renumber(events, before.Seq), time.Time{}); err != nil {
+			return err
+		}
+		return l.finishImport(before)
+	})
+	return err
+}
+
+// DiscardImports erases what a crash left of imports.
+func (s *Store) DiscardImports(ctx context.Context) error {
+	return s.write(ctx, func(tx *tx) error {
+		return tx.do(`DELETE FROM threads WHERE status <> 'idle' AND status = 'importing'`) // the first test picks the index
+	})
+}
+
+func readSome(files []File, limit int64) (blobs []Blob, rest []File, err error) {
+	for size := int64(0); len(files) > 0 && size < limit && err == nil; files = files[1:] {
+		b := Blob{Attachment: files[0].Attachment}
+		b.Data, err = files[0].Read()
+		blobs, size = append(blobs, b), size+b.Size+4<<10 // a row has a cost of its own
+	}
+	return blobs, files, err
+}
+
+func (t *tx) createHidden(th thread.Thread, at int64) error {
+	th.Title = "" // or a search would find it
+	if err := t.createThread(th); err != nil {
+		return err
+	}
+	return t.do(`UPDATE threads SET status = 'importing', created_at = $2 WHERE id = $1`, th.ID, at)
+}
+
+func (l *Log) putBlobs(blobs []Blob) error {
+	for _, b := range blobs {
+		err := l.tx.change(ErrBlobTaken, `INSERT INTO blobs (id, thread, name, media_type, size, created_at, data) VALUES ($1, $2, $3, $4, $5, $6, COALESCE($7, ''))
+			ON CONFLICT (id) DO UPDATE SET thread = $2 WHERE blobs.thread = $2`, b.Blob, l.Thread.ID, b.Name, b.MediaType, b.Size, l.tx.now, b.Data)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// restore appends events as they are, until the deadline if there is one, and returns the rest.
+func (l *Log) restore(events []thread.Event, deadline time.Time) ([]thread.Event, error) {
+	for i, e := range events {
+		err := l.insert(e)
+		switch e.Data.(type) {
+		case thread.ApprovalRequest, thread.ApprovalDecision:
+			// None stays open, and none may show in the inbox between two writes.
+		default:
+			err = errors.Join(err, l.project(e))
+		}
+		if err == nil && (i+1 == len(events) || events[i+1].Message != e.Message) {
+			err = l.tx.change(ErrNotFound, `UPDATE messages SET last_seq = $3 WHERE thread = $1 AND id = $2`, l.Thread.ID, e.Message, e.Seq)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("import event %d: %w", e.Seq, err)
+		}
+		if l.Thread.Apply(e); !deadline.IsZero() && time.Now().After(deadline) {
+			return events[i+1:], nil
+		}
+	}
+	return nil, nil
+}
+
+// finishImport undoes what old events should not do to the row, and shows it.
+func (l *Log) finishImport(given thread.Thread) error {
+	l.Thread.State, l.Thread.Archived, l.Thread.UpdatedAt = thread.Idle, given.Archived, max(l.Thread.UpdatedAt, given.UpdatedAt)
+	return l.tx.saveThread(l.Thread)
+}
+
+// renumber makes events follow a seq. An approval's id is its request's seq, so decisions change too.
+func renumber(rows []thread.Event, after int64) []thread.Event {
+	events, approvals := unpack(rows, 0, Now), map[string]string{}
+	for i := range events {
+		e := &events[i]
+		switch d := e.Data.(type) {
+		case thread.ApprovalRequest:
+			approvals[strconv.FormatInt(e.Seq, 10)] = strconv.FormatInt(after+1, 10)
+		case thread.ApprovalDecision:
+			d.Approval = approvals[d.Approval]
+			e.Data = d
+		}
+		after++
+		e.Seq = after
+	}
+	return thread.Pack(events)
+}
+
+// MessageIDs lists every message of a thread, on any branch or in the queue.
+func (q queries) MessageIDs(ctx context.Context, threadID string) ([]string, error) {
+	return all(ctx, q, scanValue[string], `SELECT id FROM messages WHERE thread = $1`, threadID)
+}
+
+// ThreadIDs lists every thread, archived ones included.
+func (q queries) ThreadIDs(ctx context.Context) ([]string, error) {
+	return all(ctx, q, scanValue[string], `SELECT id FROM threads ORDER BY created_at, id`)
+}
+
+// Files lists a thread's blobs.
+func (q queries) Files(ctx context.Context, threadID string) ([]File, error) {
+	return all(ctx, q, func(rows *sql.Rows, f *File) error {
+		err := rows.Scan(&f.Blob, &f.Name, &f.MediaType, &f.Size)
+		id := f.Blob
+		f.Read = func() ([]byte, error) {
+			b, err := q.Blob(ctx, threadID, id)
+			return b.Data, err
+		}
+		return err
+	}, `SELECT id, name, media_type, size FROM blobs WHERE thread = $1 ORDER BY id`, threadID)
+}
