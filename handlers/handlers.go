@@ -86,6 +86,8 @@ func (h *handlers) pageRoutes(g *echo.Group) {
 	g.GET("/t/:id/step", h.stepBody)
 	g.GET("/t/:id/trace", h.trace)
 	g.GET("/t/:id/markdown", h.markdown)
+	g.GET("/t/:id/changes", h.changesPage)
+	g.GET("/t/:id/changes/file", h.changedFile)
 	g.GET("/t/:id/files/:blob", h.download)
 	g.POST("/t/:id/files", h.upload)
 

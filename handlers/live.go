@@ -47,8 +47,8 @@ type viewer struct {
 	regions live.Regions
 }
 
-// changes says which wake-ups a frame answers.
-type changes struct{ lists, settings bool }
+// wakeups says which wake-ups a frame answers.
+type wakeups struct{ lists, settings bool }
 
 // live streams a page's changes. It starts from the page's cursor, so a first
 // connection and a reconnection are the same thing.
@@ -76,7 +76,7 @@ func (h *handlers) live(c echo.Context) error {
 		}
 	}
 
-	f, err := v.next(changes{true, true})
+	f, err := v.next(wakeups{true, true})
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (h *handlers) live(c echo.Context) error {
 		if (due || len(f.Patches) > 0 || f.Go != "") && (out.frame(f) != nil || f.Go != "" || c.QueryParam("once") != "") {
 			return nil
 		}
-		var why changes
+		var why wakeups
 		due = false
 		select {
 		case <-own.C:
@@ -112,7 +112,7 @@ func (h *handlers) live(c echo.Context) error {
 }
 
 // next returns the frame that brings the page up to date. The regions are in the order that shell was given them.
-func (v *viewer) next(why changes) (f frame, err error) {
+func (v *viewer) next(why wakeups) (f frame, err error) {
 	regions := []*dom.Node{nil}
 	if why.lists || why.settings {
 		if _, err := v.Store.Workspace(ctx(v.c), v.watch.workspace); errors.Is(err, store.ErrNotFound) {
@@ -138,7 +138,7 @@ func (v *viewer) next(why changes) (f frame, err error) {
 	return f, nil
 }
 
-func (v *viewer) nextOfThread(why changes) (f frame, regions []*dom.Node, err error) {
+func (v *viewer) nextOfThread(why wakeups) (f frame, regions []*dom.Node, err error) {
 	latest, err := v.feed.Latest(ctx(v.c))
 	if err != nil {
 		return f, nil, err

@@ -135,6 +135,14 @@ func answerer(r catalog.Resolved) string {
 }
 
 func (h *handlers) controls(c echo.Context, t thread.Thread, saved bool, leaf string) (views.Controls, catalog.Resolved, error) {
+	w, err := h.Catalog.Workspace(ctx(c), t.Workspace)
+	if err != nil {
+		return views.Controls{}, catalog.Resolved{}, err
+	}
 	resolved, err := h.Catalog.Resolve(ctx(c), t)
-	return views.Controls{Thread: t, Saved: saved, Leaf: leaf, Answerer: answerer(resolved)}, resolved, err
+	if err != nil {
+		return views.Controls{}, resolved, err
+	}
+	b, err := h.boardOf(c, t, resolved.Plans)
+	return views.Controls{Thread: t, Board: b, Saved: saved, Leaf: leaf, Answerer: answerer(resolved), Folder: w.Dir != ""}, resolved, err
 }

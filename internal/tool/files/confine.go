@@ -142,6 +142,15 @@ func newFence(forbidden []string) fence {
 	return f
 }
 
+// Forbidden returns a test for the files that Tools would keep out of reach, for other code that shows a workspace's files.
+func Forbidden(forbidden ...string) func(path string) bool {
+	f := newFence(forbidden)
+	return func(path string) bool {
+		resolved, err := realPath(path, maxLinks)
+		return f.encloses(path) || err == nil && f.encloses(resolved)
+	}
+}
+
 // encloses reports whether a resolved path is forbidden or lies in a forbidden folder.
 func (f fence) encloses(path string) bool {
 	for {

@@ -1,0 +1,54 @@
+package handlers
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/catalog"
+	"respool/internal/changes"
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/views"
+	"respool/views/ui"
+)
+
+// threadFolder returns the thread that the path names and its workspace, which has a folder.
+func (h *handlers) threadFolder(c echo.Context) (thread.Thread, catalog.Workspace, error) {
+	t, err := h.Store.Thread(ctx(c), c.Param("id"))
+	if err != nil {
+		return t, catalog.Workspace{}, err
+	}
+	w, err := h.Catalog.Workspace(ctx(c), t.Workspace)
+	if err == nil && w.Dir == "" {
+		err = fault.New(fault.NotFound, "This workspace has no folder, so it has no changes to show. Give it one in Settings.")
+	}
+	return t, w, err
+}
+
+func (h *handlers) changesPage(c echo.Context) error {
+	t, w, err := h.threadFolder(c)
+	if err != nil {
+		return err
+	}
+	page := views.Changes{Thread: t, Dir: w.Dir}
+	page.Summary, page.Err = h.Catalog.Changes(w).List(ctx(c))
+	s, err := h.shell(c, "Changes", watch{workspace: w.ID}, 0)
+	if err != nil {
+		return err
+	}
+	s.Assets = []string{"css/changes.css"}
+	return render(c, http.StatusOK, views.Page(s, views.ChangesPage(page)))
+}
+
+// changedFile draws a failure in the diff's place, since a section that gets an error asks again and again.
+func (h *handlers) changedFile(c echo.Context) error {
+	_, w, err := h.threadFolder(c)
+	if err != nil {
+		return err
+	}
+	file := changes.File{Path: c.QueryParam("path"), From: c.QueryParam("from"), Kind: changes.Kind(c.QueryParam("kind"))}
+	patch, err := h.Catalog.Changes(w).Patch(ctx(c), file)
+	id := views.ChangeID(file)
+	return h.section(c, "Changes", ui.Leaf(id, views.ChangeBody(id, patch, err)))
+}
