@@ -133,7 +133,7 @@ func (l *Log) restore(events []thread.Event, deadline time.Time) ([]thread.Event
 		default:
 			err = errors.Join(err, l.project(e))
 		}
-		if err == nil && (i+1 == len(events) || events[i+1].Message != e.Message) {
+		if err == nil && e.Message != "" && (i+1 == len(events) || events[i+1].Message != e.Message) {
 			err = l.tx.change(ErrNotFound, `UPDATE messages SET last_seq = $3 WHERE thread = $1 AND id = $2`, l.Thread.ID, e.Message, e.Seq)
 		}
 		if err != nil {

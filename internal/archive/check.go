@@ -21,14 +21,17 @@ type checker struct {
 	queued map[string]thread.QueueAdd
 	order  []string
 	leaf   string
+
+	requests map[string]*thread.Request
+	asked    []string // their ids, in order
 }
 
-// settle checks the log, and ends what it leaves open: a run is interrupted,
-// and a queued message enters the thread without an answer.
+// settle checks the log, and ends what it leaves open: a run is interrupted, a delegated
+// request fails and wakes nobody, and a queued message enters the thread without an answer.
 func (c *Conversation) settle() error {
-	k := checker{status: map[string]thread.Status{}, placed: map[string]bool{}, queued: map[string]thread.QueueAdd{}}
+	k := checker{status: map[string]thread.Status{}, placed: map[string]bool{}, queued: map[string]thread.QueueAdd{}, requests: map[string]*thread.Request{}}
 	for _, e := range c.Events {
-		if problem := cmp.Or(k.envelope(e), k.step(e), payloadProblem(e.Data)); problem != "" {
+		if problem := cmp.Or(k.envelope(e), k.step(e), k.request(e.Data), payloadProblem(e.Data)); problem != "" {
 			return refusal(fmt.Sprintf("Event %d %s.", e.Seq, problem))
 		}
 		k.last = e
@@ -44,8 +47,18 @@ func (c *Conversation) settle() error {
 			k.leaf = id
 		}
 	}
+	for _, id := range k.asked {
+		if k.requests[id].Status == thread.RequestPending {
+			c.append("", thread.SourceServer, k.last.At, thread.RequestEnd{ID: id, Status: thread.RequestFailed, Result: "The export ends before this request does."})
+		}
+		if !k.requests[id].Told {
+			c.append("", thread.SourceServer, k.last.At, thread.RequestTold{ID: id})
+		}
+	}
 	return nil
 }
+
+func onBoard(e thread.Event) bool { return strings.HasPrefix(e.Data.Kind(), thread.BoardPrefix) }
 
 func (k *checker) envelope(e thread.Event) string {
 	first, at := e.Seq, e.At
@@ -65,7 +78,7 @@ func (k *checker) envelope(e thread.Event) string {
 		return "is past the limit on events in one conversation"
 	case at < 0 || at > latest:
 		return "has an impossible time"
-	case !fitName(e.Message) || !fitName(e.Source) || !fitName(e.Data.Kind()):
+	case !fitName(e.Message) && (e.Message != "" || !onBoard(e)) || !fitName(e.Source) || !fitName(e.Data.Kind()):
 		return fmt.Sprintf("needs a message, a source and a kind of 1 to %d printable characters", maxName)
 	}
 	return ""
@@ -106,8 +119,27 @@ func (k *checker) step(e thread.Event) string {
 			k.status[e.Message] = thread.Done
 		}
 	default:
-		if status == "" {
+		if status == "" && e.Message != "" {
 			return "belongs to a message that has not begun"
+		}
+	}
+	return ""
+}
+
+func (k *checker) request(data thread.Payload) string {
+	switch d := data.(type) {
+	case thread.RequestAdd:
+		if k.requests[d.ID] != nil {
+			return "repeats the id of an earlier request"
+		}
+		k.requests[d.ID], k.asked = &thread.Request{Status: thread.RequestPending}, append(k.asked, d.ID)
+	case thread.RequestEnd:
+		if r := k.requests[d.ID]; r != nil {
+			r.Status = d.Status
+		}
+	case thread.RequestTold:
+		if r := k.requests[d.ID]; r != nil {
+			r.Told = true
 		}
 	}
 	return ""

@@ -79,7 +79,7 @@ func (d *document) take(v value) error {
 		d.recognise()
 		d.own = newOwnLog(v.data, d.newFiles())
 		return err
-	case d.own != nil:
+	case d.own != nil && !bool(k.Mapping || k.ChatMessages || k.History || k.Chat.v.History):
 		d.own.add(v, problem)
 		return nil
 	case problem != nil:
@@ -91,12 +91,15 @@ func (d *document) take(v value) error {
 		convert = fromClaude
 	case bool(k.History || k.Chat.v.History || k.Chat.v.Messages):
 		convert = fromOpenWebUI
-	case k.Type.v != "" && !d.known || d.log != nil:
+	case k.Type.v != "" && !d.known && (!v.listed || k.Title.v == "") || d.log != nil:
 		d.record(v, k)
 		return nil
 	default:
 		d.stray(v, cmp.Or(k.Title.v, k.Name.v), errNoMessages)
 		return nil
+	}
+	if err := d.finish(); err != nil {
+		return err
 	}
 	d.recognise()
 	t, err := convert(v.data, d.newFiles())
@@ -141,7 +144,7 @@ func (d *document) recognise() {
 // stray reports a value that cannot be used, unless the file turns out to be none of our business.
 func (d *document) stray(v value, title string, problem error) {
 	if d.log != nil {
-		title = ""
+		title = "" // a line of a log has none
 	}
 	if d.known {
 		d.fail(d.label(v, title), problem)

@@ -32,10 +32,10 @@ func (t *tree) replayDrafts(apply edit) {
 			return d
 		}
 		var pieces []piece
-		for _, p := range n.pieces {
+		for i, p := range n.pieces {
 			pieces = append(pieces, p)
 			call, ok := p.data.(thread.ToolCall)
-			if !ok || budget < 0 {
+			if !ok || budget < 0 || failed(n.pieces[i+1:]) {
 				continue
 			}
 			if d := apply(call, find); d != nil {
@@ -46,6 +46,15 @@ func (t *tree) replayDrafts(apply edit) {
 		}
 		n.pieces, newest[n] = pieces, last
 	})
+}
+
+// failed reports whether the pieces after a call begin with its failure.
+func failed(after []piece) bool {
+	if len(after) == 0 {
+		return false
+	}
+	result, ok := after[0].data.(thread.ToolResult)
+	return ok && result.Status == thread.StepFailed
 }
 
 // fileWidget is the data of the widget that shows a file.

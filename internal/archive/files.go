@@ -53,9 +53,7 @@ type files struct {
 
 // newFiles lets go of the files of the conversation before.
 func (d *document) newFiles() *files {
-	if d.log == nil {
-		d.spool.end = 0
-	}
+	d.spool.end = 0
 	return &files{reading: d.reading, bundle: d.bundle, assets: map[string]thread.Attachment{}}
 }
 

@@ -72,7 +72,7 @@ func decode[T any](data []byte) (T, error) {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return v, refusal(fmt.Sprintf("Its field “%s” cannot be a JSON %s.", wrong.Field, wrong.Value))
 	} else if ok {
-		return v, refusal(fmt.Sprintf("It holds a JSON %s where none belongs.", wrong.Value))
+		return v, errNoMessages
 	} else if err != nil {
 		return v, refusal(fmt.Sprintf("It is not valid JSON: %s.", err))
 	}

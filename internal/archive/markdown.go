@@ -52,10 +52,16 @@ func messageMarkdown(m *thread.Message) []string {
 			out = append(out, blockMarkdown(p.Block))
 		}
 	}
-	if m.Status != thread.Done {
-		out = append(out, "*"+strings.TrimSpace("This answer is marked "+string(m.Status)+". "+escapeMarkdown(m.Error))+"*")
+	ending := "This answer was " + string(m.Status) + "."
+	switch m.Status {
+	case thread.Done:
+		return out
+	case thread.Failed:
+		ending = "This answer failed."
+	case thread.Streaming, thread.Waiting:
+		ending = "This answer was not finished yet."
 	}
-	return out
+	return append(out, "*"+escapeMarkdown(ending+" "+m.Error)+"*")
 }
 
 func stepMarkdown(s *thread.Step) []string {

@@ -40,7 +40,7 @@ func (c *Conversation) referred(files []File) []File {
 }
 
 // Beyond returns the messages that an earlier import of the conversation lacks,
-// each as a conversation of its own with its files, parents first.
+// each as a conversation of its own with its files, parents first. The board stays as it is.
 func (c *Conversation) Beyond(known []string) []Conversation {
 	events := map[string][]thread.Event{}
 	has := map[string]bool{}
@@ -49,7 +49,7 @@ func (c *Conversation) Beyond(known []string) []Conversation {
 	}
 	var order []string
 	for _, e := range c.Events {
-		if has[e.Message] {
+		if has[e.Message] || onBoard(e) {
 			continue
 		}
 		switch e.Data.(type) {

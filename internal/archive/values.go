@@ -18,6 +18,7 @@ const headSize = 4 << 10
 
 var (
 	errCut      = refusal("The file ends in the middle of it.")
+	errUnclosed = refusal("The file ends before its list does, so conversations may be missing.")
 	errTooLarge = refusal(fmt.Sprintf("It is larger than %d MB, the limit for one conversation or line.", MaxValue>>20))
 	errTooDeep  = refusal(fmt.Sprintf("Its JSON is nested more than %d levels deep.", MaxJSONDepth))
 )
@@ -29,6 +30,7 @@ var wrapper = regexp.MustCompile(`"conversations"\s*:\s*$`)
 type value struct {
 	data    []byte // valid until the next value
 	line    int
+	listed  bool // it is in an array
 	problem error
 }
 
@@ -65,9 +67,12 @@ func decodeText(in *bufio.Reader) *bufio.Reader {
 func values(file io.Reader) iter.Seq2[value, error] {
 	return func(yield func(value, error) bool) {
 		s := splitter{in: decodeText(bufio.NewReader(file)), line: 1}
-		for first := true; ; first = false {
+		for first, cut := true, false; ; first = false {
 			c, err := s.skipBlank()
 			switch {
+			case errors.Is(err, io.EOF) && s.inList && !cut:
+				yield(value{line: s.line, problem: errUnclosed}, nil)
+				return
 			case errors.Is(err, io.EOF), err == nil && first && c != '[' && c != '{':
 				return
 			case err != nil:
@@ -81,6 +86,7 @@ func values(file io.Reader) iter.Seq2[value, error] {
 			}
 			_ = s.in.UnreadByte() // it was just read
 			v, err := s.next()
+			cut = v.problem != nil
 			if (err != nil || v.data != nil) && (!yield(v, err) || err != nil) {
 				return
 			}
@@ -104,12 +110,12 @@ func (s *splitter) skipBlank() (byte, error) {
 
 // next reads one value. It returns one without data when it has stepped into a wrapped list instead.
 func (s *splitter) next() (value, error) {
-	v := value{line: s.line}
+	v := value{line: s.line, listed: s.inList}
 	if s.buf = s.buf[:0]; cap(s.buf) > 4<<20 {
 		s.buf = nil
 	}
 	var depth int
-	var quoted, escaped, ended bool
+	var quoted, escaped, spans, ended bool
 	for !ended {
 		if _, err := s.in.Peek(1); errors.Is(err, io.EOF) {
 			if v.data = s.buf; v.problem == nil {
@@ -123,9 +129,10 @@ func (s *splitter) next() (value, error) {
 		n := 0
 		for ; n < len(chunk) && !ended; n++ {
 			switch c := chunk[n]; {
-			case c == '\n':
-				s.line++
-				ended = s.byLine
+			case c == '\n' || c == '\r':
+				if ended, spans = s.byLine, true; c == '\n' {
+					s.line++
+				}
 			case escaped:
 				escaped = false
 			case quoted:
@@ -140,14 +147,12 @@ func (s *splitter) next() (value, error) {
 				if depth++; depth > MaxJSONDepth {
 					v.problem = errTooDeep
 				}
-			case c == ']' && depth == 0 && s.inList:
+			case (c == ']' || c == ',') && depth == 0 && s.inList:
 				ended = true
 				n-- // the list's own
 			case c == '}' || c == ']':
 				depth--
 				ended = depth <= 0
-			case c == ',' && depth == 0 && s.inList:
-				ended = true
 			}
 		}
 		if len(s.buf)+n > MaxValue {
@@ -158,7 +163,16 @@ func (s *splitter) next() (value, error) {
 		}
 		_, _ = s.in.Discard(n) // they are in the buffer
 	}
-	s.byLine = s.byLine || !s.inList && s.line == v.line
+	if s.byLine && depth > 0 && v.problem == nil {
+		if _, err := s.skipBlank(); errors.Is(err, io.EOF) {
+			v.problem = errCut
+		} else if err != nil {
+			return v, err
+		} else {
+			_ = s.in.UnreadByte() // it was just read
+		}
+	}
+	s.byLine = s.byLine || !s.inList && !spans
 	v.data = s.buf
 	return v, nil
 }

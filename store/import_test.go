@@ -1,0 +1,89 @@
+package store_test
+
+import (
+	"errors"
+	"path/filepath"
+	"testing"
+
+	"respool/internal/search"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+func importStore(t *testing.T) *store.Store {
+	t.Helper()
+	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "import.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	if err := db.SaveWorkspace(t.Context(), thread.Workspace{ID: "w", Name: "w"}); err != nil {
+		t.Fatal(err)
+	}
+	return db
+}
+
+// importInParts imports a thread in several writes, and calls between after the first.
+func importInParts(t *testing.T, db *store.Store, between func() error) error {
+	big := store.File{Attachment: thread.Attachment{Blob: "big", Size: 2 << 20}, Read: func() ([]byte, error) { return make([]byte, 2<<20), nil }}
+	empty := store.File{Attachment: thread.Attachment{Blob: "empty"}, Read: func() ([]byte, error) { return nil, between() }}
+	return db.Import(t.Context(), thread.Thread{ID: "t", Workspace: "w", Title: "Walrus", Archived: true},
+		[]thread.Event{{Seq: 1, Message: "u", Source: thread.SourceUser, At: 5000, Data: thread.UserMessage{Text: "Hello"}}}, []store.File{big, empty})
+}
+
+// sightings counts the ways in which the thread can be found.
+func sightings(t *testing.T, db *store.Store) int {
+	t.Helper()
+	listed, err1 := db.Threads(t.Context(), store.ThreadFilter{Limit: 10})
+	archived, err2 := db.Threads(t.Context(), store.ThreadFilter{Limit: 10, Archived: true})
+	titled, err3 := db.SearchTitles(t.Context(), search.Parse("walrus"), 10)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		t.Fatal(err)
+	}
+	n := len(listed) + len(archived) + len(titled)
+	if _, err := db.Thread(t.Context(), "t"); err == nil {
+		n++
+	}
+	return n
+}
+
+func TestAnImportShowsOnlyOnceItIsWholeAndLetsOthersWrite(t *testing.T) {
+	db := importStore(t)
+	err := importInParts(t, db, func() error {
+		if _, err := db.Blob(t.Context(), "t", "big"); err != nil || sightings(t, db) != 0 {
+			t.Errorf("half-way: %d sightings; the first file: %v", sightings(t, db), err)
+		}
+		return db.SaveWorkspace(t.Context(), thread.Workspace{ID: "other", Name: "other"})
+	})
+	row, _ := db.Thread(t.Context(), "t")
+	if err != nil || sightings(t, db) != 3 || row.UpdatedAt != 5000 || !row.Archived || row.State != thread.Idle {
+		t.Fatalf("%d sightings of %+v: %v", sightings(t, db), row, err)
+	}
+	if err := importInParts(t, db, nil); !errors.Is(err, store.ErrExists) || sightings(t, db) != 3 {
+		t.Errorf("a second import: %v, with %d sightings", err, sightings(t, db))
+	}
+}
+
+func TestAnImportThatFailsHalfWayLeavesNothing(t *testing.T) {
+	db, broken := importStore(t), errors.New("broken")
+	if err := importInParts(t, db, func() error { return broken }); !errors.Is(err, broken) {
+		t.Fatal(err)
+	}
+	if ids, err := db.ThreadIDs(t.Context()); err != nil || len(ids) > 0 {
+		t.Errorf("left: %v, %v", ids, err)
+	}
+}
+
+func TestWhatACrashLeftOfAnImportIsDiscarded(t *testing.T) {
+	db := importStore(t)
+	if err := db.CreateThread(t.Context(), thread.Thread{ID: "kept", Workspace: "w"}); err != nil {
+		t.Fatal(err)
+	}
+	_ = importInParts(t, db, func() error {
+		err := db.DiscardImports(t.Context())
+		if ids, _ := db.ThreadIDs(t.Context()); err != nil || len(ids) != 1 || ids[0] != "kept" {
+			t.Errorf("left: %v, %v", ids, err)
+		}
+		return errors.New("crashed")
+	})
+}
