@@ -19,6 +19,12 @@ install_node_tools() {
 	echo "$wanted" >"$stamp"
 }
 
+# Needed as root only.
+install_iproute() {
+	if command -v ip >/dev/null; then return; fi
+	apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends iproute2
+}
+
 install_chromium() {
 	if command -v chromium >/dev/null; then return; fi
 	local as_root=(env DEBIAN_FRONTEND=noninteractive)

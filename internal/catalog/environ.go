@@ -32,7 +32,7 @@ func (c *Catalog) knownSecrets(s *snapshot) []string {
 	for _, ch := range channels {
 		known = append(append(known, ch.APIKey), c.likelySecrets(ch.BaseURL, ch.Headers)...)
 	}
-	for _, a := range cfg.Agents {
+	for _, a := range slices.Concat(cfg.Agents, s.runnableAgents()) {
 		known = slices.Concat(known, c.likelySecrets(a.URL, a.Headers), c.likelySecrets("", a.Env))
 	}
 	for _, srv := range s.servers {

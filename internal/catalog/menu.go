@@ -41,7 +41,11 @@ func (c *Catalog) Menu(ctx context.Context, refresh bool) (Menu, error) {
 			late[i] = !await(wait, done)
 		}
 	}
-	menu := Menu{Agents: c.opts.Agents}
+	var menu Menu
+	for _, a := range s.agents {
+		menu.Agents = append(menu.Agents, a.offer())
+	}
+	menu.Agents = append(menu.Agents, c.opts.Agents...)
 	for _, p := range s.presets {
 		menu.Presets = append(menu.Presets, p.Preset)
 	}

@@ -18,6 +18,7 @@ const (
 	kindChannel   = "channel"
 	kindPreset    = "preset"
 	kindServer    = "mcp"
+	kindAgent     = "agent"
 	kindModelList = "models" // named after its channel
 	kindSetting   = "setting"
 
@@ -31,6 +32,7 @@ type snapshot struct {
 	defaultChannel string
 	presets        []Preset
 	servers        []server
+	agents         []outsideAgent
 	// secrets are the values that no command may see.
 	secrets []string
 	masker  *redact.Masker
@@ -74,12 +76,16 @@ func (c *Catalog) reload(ctx context.Context) error {
 	if next.servers, err = c.loadServers(ctx); err != nil {
 		return err
 	}
+	if next.agents, err = c.loadAgents(ctx); err != nil {
+		return err
+	}
 	next.secrets, next.masker = c.knownSecrets(next), old.masker
 	if !slices.Equal(next.secrets, old.secrets) {
 		next.masker = redact.New(next.secrets...)
 	}
 	c.current.Store(next)
 	c.pool.Set(next.runnable())
+	c.agents.Set(next.runnableAgents())
 	c.changed() // the store's own wake-up came while the old snapshot was current
 	return nil
 }

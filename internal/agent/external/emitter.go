@@ -3,6 +3,7 @@ package external
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -27,6 +28,7 @@ type Emitter struct {
 	over      bool
 	calls     map[string]*call
 	order     []*call
+	tasks     []thread.AgentTask
 	end       thread.ModelEnd
 	totalCost *float64
 }
@@ -43,9 +45,17 @@ func (e *Emitter) delta(block thread.Delta, text string) {
 	}
 }
 
+// Break ends the text so far, so that what follows is a paragraph of its own.
+func (e *Emitter) Break() { e.work(func() { e.emit(thread.TextEnd{}) }) }
+
 // Tasks replaces the agent's plan or to-do list.
 func (e *Emitter) Tasks(tasks []thread.AgentTask) {
-	e.work(func() { e.emit(thread.AgentTasks{Tasks: tasks}) })
+	e.work(func() {
+		if e.tasks == nil || !slices.Equal(tasks, e.tasks) {
+			e.tasks = append([]thread.AgentTask{}, tasks...)
+			e.emit(thread.AgentTasks{Tasks: e.tasks})
+		}
+	})
 }
 
 // Notice tells the person something about the run.

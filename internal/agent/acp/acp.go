@@ -1,0 +1,109 @@
+// Package acp drives any agent that speaks the Agent Client Protocol on its standard streams.
+package acp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"respool/internal/agent/external"
+)
+
+// Adapter implements external.Adapter, Prober and Deleter.
+type Adapter struct{}
+
+// Connect implements external.Adapter.
+func (Adapter) Connect(ctx context.Context, t external.Target) (external.Conn, error) {
+	c, err := dial(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	modes, err := c.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.chooseMode(ctx, modes)
+}
+
+// Probe implements external.Prober.
+func (Adapter) Probe(ctx context.Context, t external.Target) (string, error) {
+	c, err := dial(ctx, t)
+	if err != nil || c.agent.AgentInfo == nil {
+		return "", err
+	}
+	info := c.agent.AgentInfo
+	return strings.TrimSpace(cmp.Or(value(info.Title), info.Name) + " " + info.Version), nil
+}
+
+// DeleteSession implements external.Deleter. An agent that cannot delete keeps the session.
+func (Adapter) DeleteSession(ctx context.Context, t external.Target) error {
+	c, err := dial(ctx, t)
+	if err != nil || c.agent.AgentCapabilities.SessionCapabilities.Delete == nil {
+		return err
+	}
+	_, err = call[sdk.DeleteSessionResponse](ctx, c, sdk.AgentMethodSessionDelete, sdk.DeleteSessionRequest{SessionId: sdk.SessionId(t.Session)})
+	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.code == codeNotFound {
+		return nil
+	}
+	return err
+}
+
+// dial starts the program and agrees on the protocol. It offers neither files nor terminals: an agent uses its own.
+func dial(ctx context.Context, t external.Target) (*conn, error) {
+	process, err := t.Start(nil, askingEnviron...)
+	if err != nil {
+		return nil, err
+	}
+	c := newConn(t, process)
+	c.agent, err = call[sdk.InitializeResponse](ctx, c, sdk.AgentMethodInitialize, sdk.InitializeRequest{
+		ProtocolVersion: sdk.ProtocolVersionNumber,
+		ClientInfo:      &sdk.Implementation{Name: "respool", Title: new("Respool"), Version: t.Version},
+		// With this, agents report a command's output and exit code apart from their prose.
+		ClientCapabilities: sdk.ClientCapabilities{Meta: sdk.Meta{"terminal_output": []byte("true")}},
+	})
+	if err == nil && c.agent.ProtocolVersion != sdk.ProtocolVersionNumber {
+		err = fmt.Errorf("it speaks version %d of the Agent Client Protocol, and Respool version %d", c.agent.ProtocolVersion, sdk.ProtocolVersionNumber)
+	}
+	return c, err
+}
+
+// open takes up the target's session, or makes a new one if the agent cannot. What the agent
+// replays of a session arrives outside a turn, and so is dropped.
+func (c *conn) open(ctx context.Context) (modes, error) {
+	t, can := c.target, c.agent.AgentCapabilities
+	servers := []sdk.McpServer{}
+	if t.BoardURL != "" && can.McpCapabilities.Http {
+		servers = append(servers, sdk.McpServer{Http: &sdk.McpServerHttpInline{
+			Type: "http", Name: external.BoardServer, Url: t.BoardURL, Headers: []sdk.HttpHeader{{Name: "Authorization", Value: "Bearer " + t.BoardToken}},
+		}})
+	}
+	if resumes := can.SessionCapabilities.Resume != nil; t.Session != "" && (resumes || can.LoadSession) {
+		method := sdk.AgentMethodSessionLoad
+		if !can.LoadSession {
+			method = sdk.AgentMethodSessionResume // which takes and gives the same
+		}
+		loaded, err := call[sdk.LoadSessionResponse](ctx, c, method, sdk.LoadSessionRequest{SessionId: sdk.SessionId(t.Session), Cwd: t.Dir, McpServers: servers})
+		// Agents do not agree on a code for a session that is gone.
+		if _, refused := errors.AsType[*refusal](err); !refused || ctx.Err() != nil {
+			c.session = sdk.SessionId(t.Session)
+			return modesOf(loaded.Modes, loaded.ConfigOptions), err
+		}
+	}
+	made, err := call[sdk.NewSessionResponse](ctx, c, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: t.Dir, McpServers: servers})
+	if err == nil && made.SessionId == "" {
+		err = errors.New("it gave its session no id")
+	}
+	c.session = made.SessionId
+	return modesOf(made.Modes, made.ConfigOptions), err
+}
+
+func value[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}

@@ -1,0 +1,134 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+)
+
+const (
+	openCodeVariable = "OPENCODE_PERMISSION"
+	openCodeAsks     = `{"edit":"ask","bash":"ask","webfetch":"ask"}`
+)
+
+// askingEnviron has OpenCode ask first, and Claude report its reasoning and its to-do list. Which agent a
+// command starts is known only afterwards, so every one gets it. An agent's own env overrides it.
+var askingEnviron = []string{
+	openCodeVariable + "=" + openCodeAsks,
+	"CLAUDE_CODE_THINKING_DISPLAY=summarized", "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "ENABLE_TOOL_SEARCH=false",
+}
+
+// askingModes lists the modes in which a known agent asks before it edits or runs anything. The first is the one to choose.
+func askingModes(agent string) []string {
+	switch {
+	case strings.Contains(agent, "claude"), strings.Contains(agent, "gemini"):
+		return []string{"default", "plan"}
+	case strings.Contains(agent, "codex"):
+		return []string{"read-only"}
+	}
+	return nil
+}
+
+// modes are a session's, which an agent gives either as such or as one of its options.
+type modes struct {
+	current string
+	names   map[string]string // by id
+	option  sdk.SessionConfigId
+}
+
+func modesOf(state *sdk.SessionModeState, options []sdk.SessionConfigOption) modes {
+	m := modes{names: map[string]string{}}
+	if state != nil {
+		m.current = string(state.CurrentModeId)
+		for _, mode := range state.AvailableModes {
+			m.names[string(mode.Id)] = mode.Name
+		}
+		return m
+	}
+	for _, o := range options {
+		if o.Select == nil || value(o.Select.Category) != sdk.SessionConfigOptionCategoryMode {
+			continue
+		}
+		m.current, m.option = string(o.Select.CurrentValue), o.Select.Id
+		choices := value(o.Select.Options.Ungrouped)
+		for _, group := range value(o.Select.Options.Grouped) {
+			choices = append(choices, group.Options...)
+		}
+		for _, choice := range choices {
+			m.names[string(choice.Value)] = choice.Name
+		}
+	}
+	return m
+}
+
+func (c *conn) agentName() string { return strings.ToLower(value(c.agent.AgentInfo).Name) }
+
+// chooseMode sets the configured mode, or else the one in which the agent asks first.
+func (c *conn) chooseMode(ctx context.Context, m modes) (err error) {
+	want := c.target.Mode
+	if asking := askingModes(c.agentName()); want == "" && len(asking) > 0 {
+		want = asking[0]
+	}
+	switch _, offered := m.names[want]; {
+	case want == "" || want == m.current:
+	case !offered:
+		return fmt.Errorf("it has no mode “%s”. Set one of its modes in Settings → Agents: %s", want, cmp.Or(strings.Join(slices.Sorted(maps.Keys(m.names)), ", "), "it has none"))
+	case m.option != "":
+		_, err = call[sdk.SetSessionConfigOptionResponse](ctx, c, sdk.AgentMethodSessionSetConfigOption, sdk.SetSessionConfigOptionRequest{
+			ValueId: &sdk.SetSessionConfigOptionValueId{SessionId: c.session, ConfigId: m.option, Value: sdk.SessionConfigValueId(want)},
+		})
+	default:
+		_, err = call[sdk.SetSessionModeResponse](ctx, c, sdk.AgentMethodSessionSetMode, sdk.SetSessionModeRequest{SessionId: c.session, ModeId: sdk.SessionModeId(want)})
+	}
+	m.current = cmp.Or(want, m.current)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.modes = m
+	return err
+}
+
+// followMode notes a change of mode that the agent has made, and returns the new one's name.
+func (c *conn) followMode(u sdk.SessionUpdate) (name string, changed bool) {
+	var id string
+	switch {
+	case u.CurrentModeUpdate != nil:
+		id = string(u.CurrentModeUpdate.CurrentModeId)
+	case u.ConfigOptionUpdate != nil:
+		id = modesOf(nil, u.ConfigOptionUpdate.ConfigOptions).current
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if id == "" || id == c.modes.current {
+		return "", false
+	}
+	c.modes.current = id
+	return cmp.Or(c.modes.names[id], id), true
+}
+
+// Unguarded implements external.Conn. The protocol cannot say whether an agent asks, so this goes by what is known of each.
+func (c *conn) Unguarded() string {
+	c.mu.Lock()
+	mode := c.modes.current
+	c.mu.Unlock()
+	switch asking := askingModes(c.agentName()); {
+	case c.target.AsksFirst || slices.Contains(asking, mode):
+		return ""
+	case len(asking) > 0:
+		return fmt.Sprintf("its mode is “%s”, not “%s”", mode, asking[0])
+	case !strings.Contains(c.agentName(), "opencode"):
+		return "Respool does not know this agent, and its entry does not say that it asks first"
+	}
+	given, set := c.target.Env[openCodeVariable]
+	var permission struct{ Edit, Bash string }
+	asks := func(action string) bool { return action == "ask" || action == "deny" }
+	if set && (json.Unmarshal([]byte(given), &permission) != nil || !asks(permission.Edit) || !asks(permission.Bash)) {
+		return "its " + openCodeVariable + " does not set both edit and bash to “ask”"
+	}
+	return ""
+}

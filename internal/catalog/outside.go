@@ -1,0 +1,133 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+
+	"respool/internal/agent"
+	"respool/internal/agent/acp"
+	"respool/internal/agent/external"
+	"respool/internal/config"
+	"respool/internal/thread"
+	"respool/internal/tool/proc"
+)
+
+// agentAdapters are by kind of agent.
+func agentAdapters() map[string]external.Adapter {
+	return map[string]external.Adapter{
+		"acp": acp.Adapter{},
+	}
+}
+
+// storedAgent is an outside agent's entry. Its variables and headers have only names.
+type storedAgent struct {
+	config.Agent
+	Sealed []byte `json:"sealed,omitempty"`
+}
+
+// outsideAgent is an outside agent in use, secrets included.
+type outsideAgent struct {
+	config.Agent
+	source Source
+	// locked says that its secrets were stored under another secret key. It is then not started.
+	locked bool
+}
+
+const lockedSecrets = "secret values cannot be read, because the secret file in the data folder was lost or replaced. Enter them again"
+
+// agentSecrets returns the headers of an agent with a URL, or else its variables, and what a config file calls them.
+func agentSecrets(a *config.Agent) (values *map[string]string, field string) {
+	if a.URL != "" {
+		return &a.Headers, "headers"
+	}
+	return &a.Env, "env"
+}
+
+func boundOfAgent(a config.Agent) bound {
+	return boundOfServer(config.MCPServer{Command: a.Command, Env: a.Env, URL: a.URL, Headers: a.Headers})
+}
+
+func (c *Catalog) newAgentPool() *external.Pool {
+	return external.NewPool(external.Options{
+		Store: c.store, Adapters: agentAdapters(), Log: c.log, Version: c.opts.Version,
+		Environ: func() []string { return proc.Environ(c.opts.Environ, c.current.Load().secrets) },
+		Mask:    func(text string) string { return c.Masker().Text(text) },
+	})
+}
+
+func (s *snapshot) agent(name string) *outsideAgent {
+	if i := slices.IndexFunc(s.agents, func(a outsideAgent) bool { return a.Name == name }); i >= 0 {
+		return &s.agents[i]
+	}
+	return nil
+}
+
+// loadAgents leaves out those that cannot answer in a thread, and those that have a built-in agent's name.
+func (c *Catalog) loadAgents(ctx context.Context) ([]outsideAgent, error) {
+	stored, err := load[storedAgent](ctx, c, kindAgent)
+	if err != nil {
+		return nil, err
+	}
+	var agents []outsideAgent
+	for _, a := range c.opts.Config.Agents {
+		agents = append(agents, outsideAgent{Agent: a, source: FromFile})
+	}
+	for _, s := range stored {
+		if slices.ContainsFunc(agents, func(a outsideAgent) bool { return a.Name == s.name }) {
+			continue
+		}
+		a := outsideAgent{Agent: s.value.Agent}
+		plain, ok := c.sealer.open(s.value.Sealed, boundOfAgent(a.Agent).destination)
+		if values, _ := agentSecrets(&a.Agent); ok {
+			*values = plain.Values
+		}
+		a.locked = !ok
+		agents = append(agents, a)
+	}
+	return slices.DeleteFunc(agents, func(a outsideAgent) bool { return !c.agents.Knows(a.Kind) || c.builtin(a.Name) != nil }), nil
+}
+
+// runnableAgents lists the agents that may be started.
+func (s *snapshot) runnableAgents() []config.Agent {
+	var agents []config.Agent
+	for _, a := range s.agents {
+		if !a.locked {
+			agents = append(agents, a.Agent)
+		}
+	}
+	return agents
+}
+
+// AgentNames lists the outside agents: the file's, then the stored ones.
+func (c *Catalog) AgentNames() []string {
+	var names []string
+	for _, a := range c.current.Load().agents {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+// problem says why the agent cannot answer in a workspace with this folder, or is "".
+func (a *outsideAgent) problem(dir string) string {
+	if a.locked {
+		return a.Name + "'s " + lockedSecrets + " in Settings → Agents."
+	}
+	return external.Problem(a.Agent, dir)
+}
+
+// offer is how the agent is listed among those that a thread can choose.
+func (a *outsideAgent) offer() Builtin {
+	return Builtin{Name: a.Name, Title: a.Name, Description: "A coding agent. Follow its steps and approve its changes here."}
+}
+
+func (c *Catalog) outsideAgent(p plan, threadID string) agent.Agent {
+	scope := external.Scope{
+		Dir:   p.workspace.Dir,
+		Blob:  blobs{c.store, threadID}.Get,
+		Rules: func(ctx context.Context) ([]thread.Rule, error) { return c.store.Rules(ctx, p.workspace.ID) },
+	}
+	if scope.Dir != "" {
+		scope.Tools = c.folderTools(p.settings, scope.Dir)
+	}
+	return c.agents.Agent(p.outside.Agent, scope)
+}
