@@ -113,6 +113,13 @@ func TestFinishedBlocksKeepTheirNodesToTheEnd(t *testing.T) {
 	}
 }
 
+// listen collects what a screen reader is told from now on, in the page's variable heard.
+func (b *tab) listen() {
+	b.t.Helper()
+	b.run(`const heard = window.heard = [];
+		new MutationObserver(() => $('#announce').textContent && heard.push($('#announce').textContent)).observe($('#announce'), {childList: true})`)
+}
+
 func TestCopyButtonsWorkWithAndWithoutASecureContext(t *testing.T) {
 	const code = "if a < b {\n\tprintln(\"x\")\n}\n"
 	const answer = "Use **this**:\n\n```go\n" + code + "```"
@@ -123,9 +130,10 @@ func TestCopyButtonsWorkWithAndWithoutASecureContext(t *testing.T) {
 		tab.say("From " + host)
 		tab.finished("Use this")
 		for _, c := range [][2]string{{".code .copy", code}, {".assistant > footer .copy", answer}, {".user .copy", "From " + host}} {
+			tab.listen()
 			tab.click(c[0])
-			tab.see("#announce", "Copied")
-			tab.run(`$('#announce').textContent = ''; $('textarea').focus(); $('textarea').select()`)
+			tab.until(`heard.includes('Copied')`)
+			tab.run(`$('textarea').focus(); $('textarea').select()`)
 			command(tab, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"paste"}})
 			tab.reads(box, strings.TrimSpace(c[1]))
 		}
@@ -135,8 +143,7 @@ func TestCopyButtonsWorkWithAndWithoutASecureContext(t *testing.T) {
 func TestTheFinishedAnswerIsAnnouncedOnce(t *testing.T) {
 	s := start(t, nil)
 	tab := s.open("/new")
-	tab.run(`window.heard = [];
-		new MutationObserver(() => $('#announce').textContent && heard.push($('#announce').textContent)).observe($('#announce'), {childList: true})`)
+	tab.listen()
 	r := midAnswer(s, tab)
 	tab.until(`$('[role=log]').ariaLive === 'off' && $('#announce').role === 'status' && heard.length === 0`)
 	r.end("three.")

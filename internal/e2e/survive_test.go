@@ -113,16 +113,11 @@ func TestAWakingPhoneCatchesUpThoughItsConnectionLooksOpen(t *testing.T) {
 func TestClosingEveryTabLetsTheAnswerFinish(t *testing.T) {
 	s := start(t, nil)
 	s.Post("/api/debug", `{"enabled":true}`).Want(http.StatusOK)
-	tab := s.open("/t/" + s.thread())
+	tab := s.visit(s.Link)
 	r := midAnswer(s, tab)
-	path, streams := tab.path(), len(tab.requested("/live"))
+	path := tab.path()
 	tab.close()
-	eventually(t, func() error {
-		if ended := strings.Count(s.Output(), "route=/live"); ended < streams-1 || ended == 0 {
-			return fmt.Errorf("%d of %d streams have ended", ended, streams)
-		}
-		return nil
-	})
+	s.waitForLog("route=/live") // a request is logged as it ends
 	r.end("three.")
 	s.Settled(strings.TrimPrefix(path, "/t/"))
 	s.open(path).finished("One, two, three.")
