@@ -12,6 +12,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/archive"
 	"respool/internal/attach"
 	"respool/internal/fault"
 	"respool/internal/run"
@@ -51,6 +52,8 @@ func (h *handlers) guard() echo.MiddlewareFunc {
 			limit := int64(maxBody)
 			if c.Path() == "/t/:id/messages" || strings.HasSuffix(c.Path(), "/:id/files") {
 				limit = maxFormWithFiles
+			} else if takesImport(c.Path()) {
+				limit = archive.MaxUpload
 			}
 			r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, limit)
 			return next(c)

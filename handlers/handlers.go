@@ -12,6 +12,7 @@ import (
 
 	"respool/internal/account"
 	"respool/internal/catalog"
+	"respool/internal/importer"
 	"respool/internal/live"
 	"respool/internal/push"
 	"respool/internal/run"
@@ -24,6 +25,7 @@ type Options struct {
 	Store   *store.Store
 	Runs    *run.Manager
 	Catalog *catalog.Catalog
+	Imports *importer.Importer
 	Codes   *account.Codes
 	Push    *push.Notifier
 	Token   string // the owner's API token
@@ -65,6 +67,8 @@ func New(opts Options) http.Handler {
 	g.POST("/logout", h.signOut)
 	h.pageRoutes(g)
 	h.settingsRoutes(g)
+	h.importRoutes(g)
+	h.exportRoutes(g)
 	h.notificationRoutes(g)
 	h.apiRoutes(g.Group("/api"))
 	return e

@@ -21,6 +21,7 @@ import (
 	"respool/internal/catalog"
 	"respool/internal/cli"
 	"respool/internal/datadir"
+	"respool/internal/importer"
 	"respool/internal/listen"
 	"respool/internal/push"
 	"respool/internal/run"
@@ -87,6 +88,11 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		return err
 	}
 	defer notifier.Close()
+	imports, err := importer.New(ctx, importer.Options{Store: db, Dir: dir.Path("respool.imports"), Check: cat.Check, Log: log})
+	if err != nil {
+		return err
+	}
+	defer imports.Close()
 	listener, err := listen.Listen(opts.Host, opts.Port)
 	if err != nil {
 		return err
@@ -104,7 +110,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelDebug),
 		Handler: handlers.New(handlers.Options{
-			Store: db, Runs: runs, Catalog: cat, Codes: codes, Push: notifier, Token: opts.Token,
+			Store: db, Runs: runs, Catalog: cat, Imports: imports, Codes: codes, Push: notifier, Token: opts.Token,
 			Addr: addr, PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", secretKey),
 			Version: p.Version, Build: build(p.Version), Log: log, Level: level, Closing: closing,
 		}),
@@ -118,6 +124,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	case <-ctx.Done():
 	}
 	runs.Close()
+	imports.Close()
 	close(closing)
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
