@@ -46,6 +46,9 @@ type entry struct {
 func (s setting) entry(p *pen) *entry {
 	m := &p.message
 	e := &entry{id: m.ID, parent: m.Parent, failed: m.Status == thread.Failed || m.Status == thread.Interrupted, shown: p.shown()}
+	if !s.link.Live {
+		e.shown = e.shown.Frozen()
+	}
 	e.node = p.renderer.Render(e.shown)
 	e.track = sync.OnceValues(func() (*track, error) { return s.track(e) })
 	return e

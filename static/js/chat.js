@@ -2,3 +2,6 @@
 import './app.js';
 import './composer.js';
 import './transcript.js';
+import { on } from './page.js';
+
+on('click', '#share', () => import('./share-owner.js'));

@@ -152,17 +152,20 @@ func tail(text string, n int) string {
 	return text
 }
 
-func doing(m *thread.Message, steps []*thread.Step) string {
+func doing(v view, steps []*thread.Step) string {
 	for _, s := range slices.Backward(steps) {
 		if s.Status == thread.StepRunning {
 			return s.Title()
 		}
 	}
-	if slices.ContainsFunc(m.Blocks, func(b *thread.Block) bool { return b.Open && b.Type == thread.BlockText }) {
+	if slices.ContainsFunc(v.Blocks, func(b *thread.Block) bool { return b.Open && b.Type == thread.BlockText }) {
 		return "Writing"
 	}
 	if n := len(steps); n > 0 {
 		return steps[n-1].Title()
+	}
+	if v.mode.NoTrace {
+		return "Working" // perhaps on steps that are not shown
 	}
 	return "Waiting for the model"
 }

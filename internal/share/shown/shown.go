@@ -21,6 +21,17 @@ type Message struct{ folded *thread.Message }
 // Folded gives the message in the form that the transcript draws. The caller does not change it.
 func (m Message) Folded() *thread.Message { return m.folded }
 
+// Frozen is the message in a snapshot, where one that was being written never goes on.
+func (m Message) Frozen() Message {
+	if !m.folded.Status.Active() {
+		return m
+	}
+	still := *m.folded
+	note := &thread.Block{Type: thread.BlockNotice, Seq: -still.Seq, Text: "This answer was not finished when the snapshot was taken."}
+	still.Status, still.Blocks = thread.Done, append(slices.Clip(still.Blocks), note)
+	return Message{&still}
+}
+
 // Files lists the attachments that the message shows, under their masked names.
 func (m Message) Files() []thread.Attachment {
 	files := slices.Clone(m.folded.Attachments)

@@ -1,0 +1,46 @@
+package share
+
+import (
+	"strconv"
+	"testing"
+)
+
+func TestTheLimitersMemoryIsBoundedAndKeepsWhoIsActive(t *testing.T) {
+	var l Limits
+	hourly := allowance{"test", 1, day}
+	l.take(hourly, "pest", "", 1)
+	for i := range 5 * generation {
+		l.take(hourly, strconv.Itoa(i), "", 1)
+		if i%1000 == 0 && l.take(hourly, "pest", "", 1) {
+			t.Fatalf("forgotten after %d others", i)
+		}
+	}
+	if n := len(l.recent) + len(l.older); n > 2*generation {
+		t.Errorf("%d buckets", n)
+	}
+}
+
+func TestStreamsAreCappedByAddressByLinkAndInAll(t *testing.T) {
+	var l Limits
+	var open []func()
+	fill := func(address, link string) (n int) {
+		for ; n <= maxStreams; n++ {
+			release, err := l.Stream(address, link)
+			if err != nil {
+				break
+			}
+			open = append(open, release)
+		}
+		return n
+	}
+	got := [...]int{fill("a", "1"), fill("b", "1"), fill("c", "1"), fill("a", "2"), fill("a", "3"), fill("d", "4")}
+	if got != [...]int{256, 256, 0, 256, 256, 0} {
+		t.Errorf("admitted %v", got)
+	}
+	for _, release := range open {
+		release()
+	}
+	if len(l.streams) != 0 {
+		t.Errorf("left %v", l.streams)
+	}
+}
