@@ -81,13 +81,15 @@ func (h *handlers) apiThread(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	out := api.Thread{ThreadSummary: api.FromThread(t), Seq: min(at, t.Seq), Messages: []api.Message{}, Approvals: []api.Approval{}}
-	newest, err := h.describeState(c, &out)
-	if err != nil {
+	if t, err = h.Store.RunsAt(ctx(c), t, at); err != nil {
+		return err
+	}
+	out := api.Thread{ThreadSummary: api.FromThread(t), Seq: t.Seq, Messages: []api.Message{}}
+	if out.Approvals, err = h.openApprovals(c, t); err != nil {
 		return err
 	}
 
-	leaf := cmp.Or(c.QueryParam("leaf"), newest)
+	leaf := cmp.Or(c.QueryParam("leaf"), t.Leaf)
 	if before := c.QueryParam("before"); before != "" {
 		place, err := h.Store.Place(ctx(c), t.ID, before)
 		if err != nil {
@@ -99,14 +101,14 @@ func (h *handlers) apiThread(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	messages, err := h.Store.Messages(ctx(c), t.ID, path, out.Seq)
-	if err != nil {
-		return err
+	for _, place := range path {
+		m, err := h.messageAt(c, t.ID, place.ID, out.Seq)
+		if err != nil {
+			return err
+		}
+		out.Messages = append(out.Messages, api.FromMessage(m, place.Versions))
 	}
-	for i, m := range messages {
-		out.Messages = append(out.Messages, api.FromMessage(m, path[i].Versions))
-	}
-	if leaf == newest {
+	if leaf == t.Leaf {
 		queue, err := h.Store.QueueAt(ctx(c), t.ID, out.Seq)
 		if err != nil {
 			return err
@@ -118,25 +120,19 @@ func (h *handlers) apiThread(c echo.Context) error {
 	return c.JSON(http.StatusOK, out)
 }
 
-// describeState fills in the status and the approvals at out.Seq, and returns the message that was newest then.
-func (h *handlers) describeState(c echo.Context, out *api.Thread) (string, error) {
-	out.Status = thread.Idle
-	newest, err := h.Store.Newest(ctx(c), out.ID, "", out.Seq)
-	if err != nil || newest == "" {
-		return "", err
+func (h *handlers) openApprovals(c echo.Context, t thread.Thread) ([]api.Approval, error) {
+	open := []api.Approval{}
+	for _, run := range t.Runs {
+		if run.Message == "" {
+			continue
+		}
+		m, err := h.messageAt(c, t.ID, run.Message, t.Seq)
+		if err != nil {
+			return nil, err
+		}
+		for _, a := range m.OpenApprovals() {
+			open = append(open, api.FromApproval(a))
+		}
 	}
-	m, err := h.Store.Message(ctx(c), out.ID, newest, out.Seq)
-	if err != nil {
-		return "", err
-	}
-	switch m.Status {
-	case thread.Streaming:
-		out.Status = thread.Running
-	case thread.Waiting:
-		out.Status = thread.NeedsYou
-	}
-	for _, a := range m.OpenApprovals() {
-		out.Approvals = append(out.Approvals, api.FromApproval(a))
-	}
-	return newest, nil
+	return open, nil
 }

@@ -11,22 +11,30 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"respool/internal/account"
+	"respool/internal/board"
 	"respool/internal/catalog"
 	"respool/internal/importer"
 	"respool/internal/live"
 	"respool/internal/push"
+	"respool/internal/replay"
 	"respool/internal/run"
+	"respool/internal/share"
 	"respool/static"
 	"respool/store"
 )
+
+// BoardPath is the MCP endpoint of coding agents. It checks a token of its own.
+const BoardPath = "/mcp"
 
 // Options is what the handlers work with.
 type Options struct {
 	Store   *store.Store
 	Runs    *run.Manager
+	Boards  *board.Service
 	Catalog *catalog.Catalog
 	Imports *importer.Importer
 	Codes   *account.Codes
+	Shares  *share.Service
 	Push    *push.Notifier
 	Token   string // the owner's API token
 
@@ -48,11 +56,12 @@ type handlers struct {
 	Options
 	sessions *scs.SessionManager
 	feeds    *live.Feeds
+	tapes    *replay.Library
 }
 
 // New returns the server's handler.
 func New(opts Options) http.Handler {
-	h := &handlers{opts, newSessions(opts), live.NewFeeds(opts.Store)}
+	h := &handlers{opts, newSessions(opts), live.NewFeeds(opts.Store), replay.NewLibrary(opts.Store)}
 	e := echo.New()
 	e.HTTPErrorHandler = h.fail
 	e.Use(h.observe, h.guard())
@@ -60,16 +69,21 @@ func New(opts Options) http.Handler {
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/health", h.health)
 	e.GET("/static/*", echo.WrapHandler(http.HandlerFunc(static.ServeHTTP)))
 	installRoutes(e)
+	e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, BoardPath, echo.WrapHandler(h.Boards))
 	e.GET("/login", h.signIn, h.session)
 	e.POST("/login", h.signIn, h.session)
 
 	g := e.Group("", h.session, h.requireSignIn)
 	g.POST("/logout", h.signOut)
 	h.pageRoutes(g)
+	h.replayRoutes(g)
+	h.boardRoutes(g)
 	h.settingsRoutes(g)
 	h.importRoutes(g)
 	h.exportRoutes(g)
+	h.galleryRoutes(g)
 	h.notificationRoutes(g)
+	h.shareRoutes(e, g)
 	h.apiRoutes(g.Group("/api"))
 	return e
 }
@@ -92,6 +106,7 @@ func (h *handlers) pageRoutes(g *echo.Group) {
 	g.GET("/t/:id/markdown", h.markdown)
 	g.GET("/t/:id/changes", h.changesPage)
 	g.GET("/t/:id/changes/file", h.changedFile)
+	g.GET("/t/:id/csv", h.widgetCSV)
 	g.GET("/t/:id/files/:blob", h.download)
 	g.POST("/t/:id/files", h.upload)
 

@@ -157,7 +157,8 @@ func (v *viewer) nextOfThread(why wakeups) (f frame, regions []*dom.Node, err er
 	}
 	v.shown = latest
 
-	regions = []*dom.Node{latest.Queue, nil, nil}
+	regions = []*dom.Node{latest.Queue, nil, nil, nil}
+	since := was.Seq
 	if was.Seq = t.Seq; was != t || why.settings {
 		if !saved {
 			t = unsaved(v.thread, v.watch.workspace, v.choice)
@@ -165,6 +166,10 @@ func (v *viewer) nextOfThread(why wakeups) (f frame, regions []*dom.Node, err er
 		controls, _, err := v.controls(v.c, t, saved, v.leaf)
 		if err != nil {
 			return f, nil, err
+		}
+		// Only a page that is being watched follows an agent to another thread, not one that wakes up later.
+		if b := controls.Board; b.SwitchSeq > since && was.ID != "" {
+			return frame{Go: ui.ThreadURL(b.SwitchTo, "")}, nil, nil
 		}
 		copy(regions[1:], controls.Regions())
 	}

@@ -32,8 +32,11 @@ func (h *handlers) presetForm(c echo.Context) (err error) {
 		"system": {p.System}, "channel": {p.Channel}, "model": {p.Model},
 		"temperature": {decimalText(p.Temperature)}, "maxTokens": {wholeText(p.MaxTokens)}, "reasoningEffort": {p.ReasoningEffort},
 		"context.maxMessages": {wholeText(p.Context.MaxMessages)}, "context.maxTokens": {wholeText(p.Context.MaxTokens)},
-		"allow": {"all"}, "tools": p.Tools,
+		"allow": {"all"}, "tools": p.Tools, "delegate": {p.Delegate},
 	}}
+	if p.Plan {
+		f.Set("plan", "yes")
+	}
 	if p.Tools != nil {
 		f.Set("allow", "some")
 	}
@@ -52,6 +55,9 @@ func (h *handlers) showPreset(c echo.Context, status int, f settings.Form, sourc
 	for _, ch := range menu.Channels {
 		page.Channels = append(page.Channels, ch.Name)
 		page.Listed = append(page.Listed, modelIDs(ch.Models)...)
+	}
+	for _, a := range menu.Agents {
+		page.Agents = append(page.Agents, a.Name)
 	}
 	slices.Sort(page.Listed)
 	page.Listed = slices.Compact(page.Listed)
@@ -90,6 +96,8 @@ func (f *entryForm) preset() config.Preset {
 		Temperature:     f.decimal("temperature", f.text("temperature")),
 		MaxTokens:       f.whole("maxTokens", f.text("maxTokens")),
 		ReasoningEffort: f.Get("reasoningEffort"),
+		Plan:            f.Get("plan") == "yes",
+		Delegate:        f.Get("delegate"),
 		Context: config.ContextPolicy{
 			MaxMessages: f.whole("context.maxMessages", f.text("context.maxMessages")),
 			MaxTokens:   f.whole("context.maxTokens", f.text("context.maxTokens")),

@@ -39,7 +39,7 @@ func (h *handlers) serverForm(c echo.Context) error {
 	}
 	f := settings.Form{Values: url.Values{
 		"transport": {"stdio"}, "command": {s.Command}, "args": {strings.Join(s.Args, "\n")}, "env.name": sortedNames(s.Env),
-		"url": {s.URL}, "headers.name": sortedNames(s.Headers),
+		"url": {s.URL}, "headers.name": sortedNames(s.Headers), "readOnlyTools": {strings.Join(s.ReadOnlyTools, " ")},
 	}}
 	if s.URL != "" {
 		f.Set("transport", "http")
@@ -59,13 +59,14 @@ func (h *handlers) showServer(c echo.Context, status int, s catalog.Server, f se
 
 // server reads the inputs of the chosen transport only.
 func (f *entryForm) server() config.MCPServer {
+	readOnly := strings.Fields(strings.ReplaceAll(f.Get("readOnlyTools"), ",", " "))
 	if f.Get("transport") == "http" {
 		if f.text("url") == "" {
 			f.refuse("url", "enter the server's URL")
 		}
-		return config.MCPServer{URL: f.text("url"), Headers: f.pairs("headers")}
+		return config.MCPServer{URL: f.text("url"), Headers: f.pairs("headers"), ReadOnlyTools: readOnly}
 	}
-	s := config.MCPServer{Command: f.text("command"), Env: f.pairs("env")}
+	s := config.MCPServer{Command: f.text("command"), Env: f.pairs("env"), ReadOnlyTools: readOnly}
 	for line := range strings.Lines(f.Get("args")) {
 		if arg := strings.TrimSpace(line); arg != "" {
 			s.Args = append(s.Args, arg)

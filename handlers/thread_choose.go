@@ -61,7 +61,11 @@ func (h *handlers) choiceForm(c echo.Context) error {
 		return err
 	}
 	p.Chosen = t.Choice
-	return h.dialog(c, "Who answers", views.ChoiceForm(views.Controls{Thread: t, Saved: saved}, w.Name, p))
+	controls, _, err := h.controls(c, t, saved, "")
+	if err != nil {
+		return err
+	}
+	return h.dialog(c, "Who answers", views.ChoiceForm(controls, w.Name, p))
 }
 
 func (h *handlers) choose(c echo.Context) error {
@@ -70,9 +74,21 @@ func (h *handlers) choose(c echo.Context) error {
 		return err
 	}
 	choice := picked(c)
+	if err := h.Catalog.Check(ctx(c), choice); err != nil {
+		return err
+	}
 	if c.FormValue("prefer") != "" {
 		if err := h.Catalog.Prefer(ctx(c), t.Workspace, choice); err != nil {
 			return err
+		}
+	}
+	if c.FormValue("plan") != c.FormValue("was-plan") {
+		t.Choice = choice
+		if err := h.startPlanning(c, t); err != nil {
+			return err
+		}
+		if !saved {
+			return goTo(c, ui.ThreadURL(t.ID, ""))
 		}
 	}
 	if !saved {

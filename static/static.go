@@ -21,7 +21,7 @@ import (
 var files embed.FS
 
 // appStyles are the sheets that every page needs, in order. They are served as one, "css/app.css".
-var appStyles = []string{"base", "controls", "shell", "composer", "message", "steps", "prose", "code", "widgets"}
+var appStyles = []string{"base", "controls", "shell", "composer", "message", "steps", "prose", "code", "widgets", "board"}
 
 var contentTypes = map[string]string{
 	".css": "text/css; charset=utf-8",

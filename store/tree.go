@@ -88,3 +88,24 @@ func (q queries) Messages(ctx context.Context, threadID string, path []thread.Pl
 	}
 	return messages, nil
 }
+
+// RunsAt returns t with the Seq, Leaf, Runs and State that it had at an earlier seq.
+func (q queries) RunsAt(ctx context.Context, t thread.Thread, at int64) (thread.Thread, error) {
+	if at >= t.Seq {
+		return t, nil
+	}
+	// Only a message that went on afterwards, or still does, can have had a run then.
+	events, err := all(ctx, q, scanEvent, `SELECT `+eventColumns+` FROM events WHERE thread = $1 AND seq <= $2 AND kind LIKE 'run.%' AND message IN
+		(SELECT id FROM messages WHERE thread = $1 AND seq <= $2 AND (last_seq > $2 OR id IN ($3, $4))) ORDER BY +seq`,
+		t.ID, at, t.Runs[thread.Own].Message, t.Runs[thread.Delegated].Message)
+	if err != nil {
+		return t, err
+	}
+	then := thread.Thread{State: thread.Idle}
+	for _, e := range events {
+		then.Apply(e)
+	}
+	t.Seq, t.Runs, t.State = at, then.Runs, then.State
+	t.Leaf, err = q.Newest(ctx, t.ID, "", at)
+	return t, err
+}

@@ -113,9 +113,12 @@ type Retry struct {
 
 // Message is a person's message, an answer, or a divider.
 type Message struct {
-	ID          string              `json:"id"`
-	Role        thread.Role         `json:"role"`
-	Parent      string              `json:"parent,omitempty"`
+	ID     string      `json:"id"`
+	Role   thread.Role `json:"role"`
+	Parent string      `json:"parent,omitempty"`
+	// Source is an outside agent's name, or "server" on the report of a delegated request.
+	Source      string              `json:"source,omitempty"`
+	Request     string              `json:"request,omitempty"` // the one that a delegated answer is for
 	Text        *string             `json:"text,omitempty"`
 	Attachments []thread.Attachment `json:"attachments,omitempty"`
 	Queued      bool                `json:"queued,omitempty"`

@@ -20,9 +20,11 @@ func FromMessage(m *thread.Message, versions []string) Message {
 	}
 	switch m.Role {
 	case thread.RoleUser:
-		out.Text = &m.Text
+		if out.Text = &m.Text; m.Source == thread.SourceServer {
+			out.Source = m.Source
+		}
 	case thread.RoleAssistant:
-		out.Answer = fromAnswer(m)
+		out.Source, out.Request, out.Answer = m.Agent, m.Request, fromAnswer(m)
 	}
 	return out
 }

@@ -22,16 +22,15 @@ const (
 	firstByteStalls = 5
 )
 
-// Agent implements run.Agents.
-func (c *Catalog) Agent(ctx context.Context, t thread.Thread) (agent.Agent, error) {
-	p, err := c.plan(ctx, t)
+// answerer builds the agent that a thread's choice resolves to.
+func (c *Catalog) answerer(ctx context.Context, t thread.Thread, p plan) (agent.Agent, error) {
 	switch {
-	case err != nil:
-		return nil, err
 	case p.builtin != nil:
 		return p.builtin.Agent, nil
 	case p.problem != "":
 		return nil, fault.New(fault.Invalid, "%s", p.problem)
+	case p.outside != nil:
+		return c.outsideAgent(p, t.ID), nil
 	}
 	p.learnModels(ctx)
 	c.AwaitServers(ctx)
@@ -62,7 +61,7 @@ func (c *Catalog) Agent(ctx context.Context, t thread.Thread) (agent.Agent, erro
 // Title implements run.Agents. It tries each channel of the thread's chain once.
 func (c *Catalog) Title(ctx context.Context, t thread.Thread, text string) (title string, err error) {
 	p, err := c.plan(ctx, t)
-	if err != nil || p.builtin != nil || p.problem != "" {
+	if err != nil || p.builtin != nil || p.outside != nil || p.problem != "" {
 		return "", err
 	}
 	for _, target := range p.targets() {

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 
 	"respool/internal/agent"
+	"respool/internal/agent/external"
+	"respool/internal/board"
 	"respool/internal/config"
 	"respool/internal/tool"
 	"respool/internal/tool/mcp"
@@ -34,6 +36,8 @@ type Options struct {
 	Agents  []Builtin
 	// Tools are offered in every workspace.
 	Tools []tool.Tool
+	// Boards gives every agent its thread's board. It may be nil.
+	Boards *board.Service
 	// Version is told to MCP servers.
 	Version string
 }
@@ -64,6 +68,7 @@ type Catalog struct {
 	// commonTools are those that every workspace has, besides the MCP servers'.
 	commonTools []tool.Tool
 	pool        *mcp.Pool
+	agents      *external.Pool
 
 	// editing orders changes, each of which ends by replacing current.
 	editing sync.Mutex
@@ -100,6 +105,7 @@ func New(ctx context.Context, opts Options) (*Catalog, error) {
 		Env: c.opts.Environ, Secrets: func() []string { return c.current.Load().secrets },
 		OnChange: c.changed, Logger: c.log, Version: opts.Version,
 	})
+	c.agents = c.newAgentPool()
 	if err := c.reload(ctx); err != nil {
 		c.Close()
 		return nil, err
@@ -107,11 +113,12 @@ func New(ctx context.Context, opts Options) (*Catalog, error) {
 	return c, nil
 }
 
-// Close stops the MCP servers and the work in the background.
+// Close stops the agents, the MCP servers and the work in the background.
 func (c *Catalog) Close() {
 	c.spawning.Lock()
 	c.cancel()
 	c.spawning.Unlock()
+	c.agents.Close()
 	c.pool.Close()
 	c.workers.Wait()
 }

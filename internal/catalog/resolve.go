@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"respool/internal/account"
+	"respool/internal/board"
 	"respool/internal/config"
 	"respool/internal/fault"
 	"respool/internal/llm"
@@ -17,8 +18,9 @@ import (
 
 // Resolved says who would answer a thread now.
 type Resolved struct {
-	// Agent is set for a built-in agent, and then nothing else is.
-	Agent *Builtin
+	// Agent is set for an agent other than a model. Then only an outside one has more: its Status, and perhaps a Problem.
+	Agent  *Builtin
+	Status *AgentStatus
 	// Model is "" until the list of a channel that names no model has been fetched.
 	Preset, Channel, Model string
 	Info                   llm.ModelInfo
@@ -27,12 +29,15 @@ type Resolved struct {
 	Problem string
 	// Unconfigured says that there is no channel at all.
 	Unconfigured bool
+	// Plans says that the preset turns plan mode on.
+	Plans bool
 }
 
 // plan is a thread's choice with everything inherited filled in.
 type plan struct {
 	settings  *snapshot
 	builtin   *Builtin
+	outside   *outsideAgent
 	workspace thread.Workspace
 	preset    config.Preset
 	channel   *channel
@@ -46,20 +51,23 @@ func (c *Catalog) Resolve(ctx context.Context, t thread.Thread) (Resolved, error
 	if err != nil || p.builtin != nil {
 		return Resolved{Agent: p.builtin}, err
 	}
-	r := Resolved{Preset: p.preset.Name, Problem: p.problem, Unconfigured: len(p.settings.channels) == 0}
+	if p.outside != nil {
+		return Resolved{Agent: new(p.outside.offer()), Status: new(c.agentStatus(p.outside, t.ID)), Problem: p.problem}, nil
+	}
+	r := Resolved{Preset: p.preset.Name, Plans: p.preset.Plan, Problem: p.problem, Unconfigured: len(p.settings.channels) == 0}
 	if p.channel != nil {
 		r.Channel, r.Model = p.channel.Name, cmp.Or(p.model, p.channel.defaultModel())
 		r.Info = p.channel.info(r.Model)
 	}
 	if p.problem == "" {
-		r.Tools = specs(c.tools(p))
+		r.Tools = specs(append(c.tools(p), c.boardTools(p, board.Editor{}, p.preset.Plan)...))
 	}
 	return r, nil
 }
 
 func (c *Catalog) plan(ctx context.Context, t thread.Thread) (plan, error) {
 	p := plan{settings: c.current.Load()}
-	if t.Agent != "" {
+	if p.outside = p.settings.agent(t.Agent); t.Agent != "" && p.outside == nil {
 		if p.builtin = c.builtin(t.Agent); p.builtin == nil {
 			p.problem = fmt.Sprintf("There is no agent named “%s”. Choose a model for this thread.", t.Agent)
 		}
@@ -69,11 +77,14 @@ func (c *Catalog) plan(ctx context.Context, t thread.Thread) (plan, error) {
 	if err != nil {
 		return p, err
 	}
+	if p.workspace = w.Workspace; p.outside != nil {
+		p.problem = p.outside.problem(w.Dir)
+		return p, nil
+	}
 	preferred, err := c.Preference(ctx, w.ID)
 	if err != nil {
 		return p, err
 	}
-	p.workspace = w.Workspace
 	p.problem = p.choose(t.Choice, preferred, thread.Choice{Preset: w.Preset})
 	return p, nil
 }
@@ -152,7 +163,7 @@ func (c *Catalog) Check(_ context.Context, choice thread.Choice) error {
 	s := c.current.Load()
 	ch, model := s.split(choice.Model)
 	switch {
-	case choice.Agent != "" && c.builtin(choice.Agent) == nil:
+	case choice.Agent != "" && c.builtin(choice.Agent) == nil && s.agent(choice.Agent) == nil:
 		return fault.New(fault.Invalid, "There is no agent named “%s”.", choice.Agent)
 	case choice.Preset != "" && s.preset(choice.Preset) == nil:
 		return fault.New(fault.Invalid, "There is no preset named “%s”.", choice.Preset)

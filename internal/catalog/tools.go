@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"respool/internal/board"
 	"respool/internal/tool"
 	"respool/internal/tool/fetch"
 	"respool/internal/tool/files"
@@ -42,7 +43,7 @@ func commonTools(opts Options) []tool.Tool {
 
 // BuiltinTools describes the tools of a workspace that has a folder, and those of every workspace.
 func (c *Catalog) BuiltinTools() (folder, common []tool.Spec) {
-	return specs(c.folderTools(c.current.Load(), "")), specs(c.commonTools)
+	return specs(c.folderTools(c.current.Load(), "")), specs(slices.Concat(c.commonTools, c.boardTools(plan{}, board.Editor{}, false)))
 }
 
 func specs(tools []tool.Tool) []tool.Spec {

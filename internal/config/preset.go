@@ -13,6 +13,10 @@ type Preset struct {
 	// Tools names the allowed tools. Nil allows all and an empty list allows none; JSON keeps the difference.
 	Tools   []string      `yaml:"tools" json:"tools,omitzero"`
 	Context ContextPolicy `yaml:"context" json:"context,omitzero"`
+	// Plan turns plan mode on in the preset's threads.
+	Plan bool `yaml:"plan" json:"plan,omitempty"`
+	// Delegate names the agent that this preset, as a coordinator, hands work to.
+	Delegate string `yaml:"delegate" json:"delegate,omitempty"`
 }
 
 // ContextPolicy limits how much of a thread goes to the model. Zero means no limit but the model's own.
@@ -30,7 +34,7 @@ func ReasoningEfforts() []string {
 
 // Validate returns a [*FieldError] for the first setting that is wrong.
 func (p Preset) Validate() error {
-	if err := first(checkName("name", p.Name), checkLine("model", "the model", p.Model)); err != nil {
+	if err := first(checkName("name", p.Name), checkLine("model", "the model", p.Model), checkLine("delegate", "the agent", p.Delegate)); err != nil {
 		return err
 	}
 	if !within(p.Temperature, 2) {

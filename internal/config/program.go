@@ -13,6 +13,8 @@ type MCPServer struct {
 	Env     map[string]string `yaml:"env" json:"env,omitempty"`
 	URL     string            `yaml:"url" json:"url,omitempty"`
 	Headers map[string]string `yaml:"headers" json:"headers,omitempty"`
+	// ReadOnlyTools names the server's tools that may run in plan mode; "*" names them all.
+	ReadOnlyTools []string `yaml:"readOnlyTools" json:"readOnlyTools,omitempty"`
 }
 
 // Agent is an outside agent: a command to start, or a URL.

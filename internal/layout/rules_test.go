@@ -47,8 +47,9 @@ var rules = []rule{
 	{packages: "internal/api", may: []string{"internal/thread"}},
 	{packages: "internal/archive/...", may: []string{"internal/attach", "internal/markdown", "internal/thread"}},
 	{packages: "internal/attach", may: []string{"internal/thread"}},
+	{packages: "internal/board", may: []string{"store", "internal/run", "internal/thread", "internal/tool"}},
 	{packages: "internal/catalog", may: []string{
-		"store", "internal/account", "internal/agent/...", "internal/changes", "internal/config", "internal/llm/...", "internal/redact", "internal/seal",
+		"internal/board", "store", "internal/account", "internal/agent/...", "internal/changes", "internal/config", "internal/llm/...", "internal/redact", "internal/seal",
 		"internal/thread", "internal/tool/...",
 	}},
 	{packages: "internal/changes", may: []string{"internal/tool/files"}},

@@ -4,10 +4,12 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 
 	"respool/internal/dom"
 	"respool/internal/thread"
+	"respool/views/board"
 	"respool/views/transcript"
 )
 
@@ -28,8 +30,12 @@ type stage struct {
 	placed   []*track            // in the order in which they entered the tree
 	children map[string][]*track // by parent, in that order
 	queued   []*track            // all that were ever in the queue
+	board    []int64             // the seqs of the events that the board and its agents' status follow from
 	takes    map[*track]*take
 	draws    int
+
+	boardNode  *dom.Node // as it was last drawn,
+	boardCount int       // from this many events
 }
 
 // track is where a message's events lie in the log.
@@ -60,6 +66,9 @@ func (s *stage) index(events []thread.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, e := range events {
+		if kind := e.Data.Kind(); strings.HasPrefix(kind, thread.BoardPrefix) || strings.HasPrefix(kind, "run.") {
+			s.board = append(s.board, e.Seq)
+		}
 		t := s.tracks[e.Message]
 		if t == nil {
 			t = &track{id: e.Message}
@@ -130,7 +139,20 @@ func (s *stage) draw(events []thread.Event, n int64) *dom.Node {
 	if len(s.takes) > maxTakes {
 		maps.DeleteFunc(s.takes, func(_ *track, k *take) bool { return k.used < s.draws-1 })
 	}
-	return dom.Box("div", "transcript", nil, dom.Box("div", transcript.MessagesID, nil, drawn...), readOnly.Queue(s.thread, s.queue(events, n)))
+	return dom.Box("div", "transcript", nil, s.drawBoard(events, n), dom.Box("div", transcript.MessagesID, nil, drawn...), readOnly.Queue(s.thread, s.queue(events, n)))
+}
+
+func (s *stage) drawBoard(events []thread.Event, n int64) *dom.Node {
+	view := board.View{Board: thread.FoldBoard(nil), ReadOnly: true}
+	count, _ := slices.BinarySearch(s.board, n+1)
+	if s.boardNode == nil || count != s.boardCount {
+		for _, seq := range s.board[:count] {
+			view.Apply(events[seq-1])
+			view.Thread.Apply(events[seq-1])
+		}
+		s.boardNode, s.boardCount = view.Node(), count
+	}
+	return s.boardNode
 }
 
 // count is how many of the message's events had happened at moment n.
@@ -167,14 +189,26 @@ func (s *stage) message(events []thread.Event, t *track, n int64) *dom.Node {
 func (s *stage) queue(events []thread.Event, n int64) []*thread.Message {
 	var queue []*thread.Message
 	for _, t := range s.queued {
-		if t.seqs[0] > n || t.dequeued != 0 && t.dequeued <= n {
-			continue
+		if t.seqs[0] <= n && (t.dequeued == 0 || t.dequeued > n) {
+			queue = append(queue, t.fold(events, n))
 		}
-		m := &thread.Message{}
-		for _, seq := range t.seqs[:t.count(n)] {
-			m.Apply(events[seq-1])
-		}
-		queue = append(queue, m)
 	}
 	return queue
+}
+
+func (s *stage) fold(events []thread.Event, id string, n int64) *thread.Message {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if t := s.tracks[id]; t != nil && t.seqs[0] <= n {
+		return t.fold(events, n)
+	}
+	return nil
+}
+
+func (t *track) fold(events []thread.Event, n int64) *thread.Message {
+	m := &thread.Message{}
+	for _, seq := range t.seqs[:t.count(n)] {
+		m.Apply(events[seq-1])
+	}
+	return m
 }

@@ -2,6 +2,7 @@ package run
 
 import (
 	"strconv"
+	"strings"
 
 	"respool/internal/thread"
 )
@@ -66,6 +67,9 @@ func (f Fork) copy(message string, seq int64) []thread.Event {
 	renamed := map[string]string{} // an approval's id is its request's seq
 	var copied []thread.Event
 	for _, e := range f.events {
+		if strings.HasPrefix(e.Data.Kind(), thread.BoardPrefix) {
+			continue // every branch shares the board
+		}
 		switch d := e.Data.(type) {
 		case thread.RunStart, thread.RunWait, thread.RunResume:
 			continue

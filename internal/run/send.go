@@ -38,6 +38,20 @@ func (m *Manager) Send(ctx context.Context, threadID string, msg Message) error 
 	return m.change(ctx, threadID, msg.send)
 }
 
+// Compose is Send of a message that is made from the log, in the same write as whatever compose appends.
+func (m *Manager) Compose(ctx context.Context, threadID string, compose func(*store.Log) (Message, error)) error {
+	return m.change(ctx, threadID, func(l *store.Log) error {
+		msg, err := compose(l)
+		if err == nil {
+			err = msg.check()
+		}
+		if err != nil {
+			return err
+		}
+		return msg.send(l)
+	})
+}
+
 // SendFirst is Send to a thread that is created with the message unless it exists.
 func (m *Manager) SendFirst(ctx context.Context, t thread.Thread, msg Message) error {
 	if err := msg.check(); err != nil {

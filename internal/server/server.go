@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -18,6 +19,7 @@ import (
 	"respool/handlers"
 	"respool/internal/account"
 	"respool/internal/agent/tour"
+	"respool/internal/board"
 	"respool/internal/catalog"
 	"respool/internal/cli"
 	"respool/internal/datadir"
@@ -25,6 +27,7 @@ import (
 	"respool/internal/listen"
 	"respool/internal/push"
 	"respool/internal/run"
+	"respool/internal/share"
 	"respool/internal/thread"
 	"respool/internal/tool"
 	"respool/static"
@@ -69,9 +72,11 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 
+	codes := account.NewCodes()
+	boards := &board.Service{Store: db, Key: []byte(rand.Text())}
 	cat, err := catalog.New(ctx, catalog.Options{
 		Config: opts.Config, Store: db, SecretKey: secretKey, DataDir: dir.Path(""), Environ: p.Environ,
-		Secrets: []string{opts.Token}, Logger: log, Version: p.Version,
+		Secrets: []string{opts.Token, codes.Link()}, Logger: log, Version: p.Version, Boards: boards,
 		Agents: []catalog.Builtin{{Name: thread.TourAgent, Title: tour.Title, Description: tour.Description, Agent: tour.Agent{}}},
 		Tools:  []tool.Tool{widgetTool()},
 	})
@@ -79,6 +84,10 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		return err
 	}
 	defer cat.Close()
+	shares, err := share.New(db, secretKey, cat.Masker)
+	if err != nil {
+		return err
+	}
 	vapidKey, err := dir.Secret("vapid.key")
 	if err != nil {
 		return err
@@ -100,24 +109,26 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	runs := run.NewManager(db, cat, log)
 	runs.Settled, runs.Asked = notifier.Settled, notifier.Asked
 	defer runs.Close()
+	addr := listener.Addr().(*net.TCPAddr)
+	boards.Runs, boards.URL = runs, localURL(addr)+handlers.BoardPath
 	if err := runs.Recover(ctx); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 
-	addr, codes, closing := listener.Addr().(*net.TCPAddr), account.NewCodes(), make(chan struct{})
+	closing := make(chan struct{})
 	server := &http.Server{
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelDebug),
 		Handler: handlers.New(handlers.Options{
-			Store: db, Runs: runs, Catalog: cat, Imports: imports, Codes: codes, Push: notifier, Token: opts.Token,
+			Store: db, Runs: runs, Boards: boards, Catalog: cat, Imports: imports, Codes: codes, Shares: shares, Push: notifier, Token: opts.Token,
 			Addr: addr, PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", secretKey),
 			Version: p.Version, Build: build(p.Version), Log: log, Level: level, Closing: closing,
 		}),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
-	announce(dir, addr, codes.Link(), opts, p.Stdout, log)
+	announce(dir, localURL(addr), codes.Link(), opts, p.Stdout, log)
 
 	select {
 	case err = <-failed:
@@ -134,12 +145,16 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	return err
 }
 
-func announce(dir *datadir.Dir, addr *net.TCPAddr, code string, opts cli.ServeOptions, out io.Writer, log *slog.Logger) {
+// localURL is the server's address as this machine reaches it.
+func localURL(addr *net.TCPAddr) string {
 	host := addr.IP.String()
 	if addr.IP.IsUnspecified() {
 		host = "127.0.0.1"
 	}
-	base := "http://" + net.JoinHostPort(host, strconv.Itoa(addr.Port))
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(addr.Port))
+}
+
+func announce(dir *datadir.Dir, base, code string, opts cli.ServeOptions, out io.Writer, log *slog.Logger) {
 	if err := dir.Announce(base); err != nil {
 		log.Warn("cannot record the server's address", "error", err)
 	}

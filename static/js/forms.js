@@ -16,6 +16,7 @@ on('submit', 'form[data-post]', async (el, event) => {
   if (alert) alert.textContent = error ?? '';
   else if (error) toast(error);
   if (error) return;
+  if (form.matches('.add')) form.reset();
   form.closest('dialog')?.close();
   closeMenus();
 });

@@ -22,6 +22,8 @@ on('click', 'button.sort', async (button) => (await import('./table.js')).sort(b
 
 /** @type {Promise<unknown> | undefined} */
 let maths;
+/** @type {Promise<unknown> | undefined} */
+let board;
 
 const countdowns = document.getElementsByClassName('countdown');
 let ticker = 0;
@@ -51,6 +53,7 @@ function patched() {
   }
   writing = last?.hasAttribute('aria-busy') ? last : null;
   tick();
+  if (!board && document.getElementById('board-head')) board = import('./board.js');
   if (!maths && document.querySelector('.math')) maths = import('./math.js');
 }
 

@@ -46,6 +46,9 @@ func (r *Renderer) Render(m *thread.Message, versions []string) *dom.Node {
 	attrs := []dom.Attr{{Name: "class", Value: class}, {Name: "data-message", Value: m.ID}}
 	switch m.Role {
 	case thread.RoleUser:
+		if m.Source == thread.SourceServer {
+			return dom.Box("article", v.id, attrs, ui.Leaf(v.id+"t", report(v)))
+		}
 		return dom.Box("article", v.id, attrs, ui.Leaf(v.id+"t", userText(v)), ui.Leaf(v.id+"f", userFooter(v)))
 	case thread.RoleAssistant:
 		if m.Status == thread.Streaming {
@@ -69,6 +72,9 @@ func (r *Renderer) assistant(v view) []*dom.Node {
 	}
 
 	var kids []*dom.Node
+	if v.Request != "" {
+		kids = append(kids, ui.Leaf(v.id+"d", delegation(v)))
+	}
 	if len(steps) > 0 || retried(v.Message) {
 		kids = append(kids, r.work(v, steps))
 	}

@@ -44,6 +44,7 @@ var icons = map[string]string{
 	"pause":    "M7 5h2.5v14H7zM14.5 5H17v14h-2.5z",
 	"pin":      "M8 4h8M9.5 4v6L6 15h12l-3.5-5V4M12 15v6",
 	"play":     "M8 5v14l11-7z",
+	"plan":     "M4 6h1m4 0h11M4 12h1m4 0h11M4 18h1m4 0h7",
 	"plus":     "M12 5v14M5 12h14",
 	"replay":   "M4.5 13A7.5 7.5 0 1 0 7 6.5L4 9M4 4v5h5M10.5 9.5v5l4-2.5z",
 	"retry":    "M19.5 13A7.5 7.5 0 1 1 17 6.5L20 9M20 4v5h-5",

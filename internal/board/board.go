@@ -1,0 +1,193 @@
+// Package board changes a thread's board and plan, for people and for agents, and
+// gives agents the tools to do so. What the board holds follows from the log.
+package board
+
+import (
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"respool/internal/fault"
+	"respool/internal/run"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+// Limits on a board.
+const (
+	maxLine    = 300  // characters in a title, a step, a file or a concept
+	maxText    = 4000 // characters in a description or a note
+	maxEntries = 500  // tasks, and notes
+	maxList    = 50   // steps, files, and concepts
+)
+
+// Service is the boards of all threads. Runs and URL are set once they exist, before any run starts.
+type Service struct {
+	Store *store.Store
+	Runs  *run.Manager
+	// URL is where coding agents reach ServeHTTP.
+	URL string
+	// Key signs their tokens.
+	Key []byte
+}
+
+// Editor changes one thread's board in the name of one source.
+type Editor struct {
+	*Service
+	Thread, Source string
+}
+
+// As returns the editor of a thread's board for a source: thread.SourceUser or an agent's name.
+func (s *Service) As(threadID, source string) Editor { return Editor{s, threadID, source} }
+
+// Read folds the board as it stands.
+func (e Editor) Read(ctx context.Context) (*thread.Board, error) {
+	return e.Store.Board(ctx, e.Thread, store.Now)
+}
+
+// edit logs the events that decide makes of the board, with nothing in between.
+func (e Editor) edit(ctx context.Context, decide func(*store.Log, *thread.Board) ([]thread.Payload, error)) error {
+	_, err := e.Store.Update(ctx, e.Thread, func(l *store.Log) error {
+		b, err := l.Board()
+		if err != nil {
+			return err
+		}
+		events, err := decide(l, b)
+		if err != nil {
+			return err
+		}
+		return l.Append("", e.Source, events...)
+	})
+	return err
+}
+
+// TaskChange adds a task when ID is empty. What is nil stays as it is.
+type TaskChange struct {
+	ID          string             `json:"id"`
+	Title       *string            `json:"title"`
+	Description *string            `json:"description"`
+	Status      *thread.TaskStatus `json:"status"`
+}
+
+// SetTask adds or changes a task, and returns its id.
+func (e Editor) SetTask(ctx context.Context, c TaskChange) (id string, err error) {
+	err = e.edit(ctx, func(l *store.Log, b *thread.Board) ([]thread.Payload, error) {
+		task := thread.TaskSet{ID: l.NextID("t"), Status: thread.TaskPending}
+		switch old := b.Task(c.ID); {
+		case old != nil:
+			task = old.TaskSet
+		case c.ID != "":
+			return nil, fault.New(fault.NotFound, "The board has no task %q.", c.ID)
+		case len(b.Tasks) >= maxEntries:
+			return nil, fault.New(fault.Conflict, "A board holds %d tasks at most.", maxEntries)
+		}
+		if c.Title != nil {
+			task.Title = oneLine(*c.Title)
+		}
+		if c.Description != nil {
+			task.Description = strings.TrimSpace(*c.Description)
+		}
+		if c.Status != nil {
+			task.Status = *c.Status
+		}
+		id = task.ID
+		return []thread.Payload{task}, checkTask(task)
+	})
+	return id, err
+}
+
+func checkTask(t thread.TaskSet) error {
+	switch t.Status {
+	case thread.TaskPending, thread.TaskActive, thread.TaskBlocked, thread.TaskDone:
+	default:
+		return fault.New(fault.Invalid, "A task's status is pending, in_progress, blocked or done.")
+	}
+	if t.Title == "" {
+		return fault.New(fault.Invalid, "A task needs a title.")
+	}
+	if err := within("A title", t.Title, maxLine); err != nil {
+		return err
+	}
+	return within("A description", t.Description, maxText)
+}
+
+// SetNote adds a note, or changes the one with that id, and returns the id.
+func (e Editor) SetNote(ctx context.Context, id, text string) (string, error) {
+	text = strings.TrimSpace(text)
+	err := e.edit(ctx, func(l *store.Log, b *thread.Board) ([]thread.Payload, error) {
+		switch {
+		case text == "":
+			return nil, fault.New(fault.Invalid, "The note is empty.")
+		case id != "" && b.Note(id) == nil:
+			return nil, fault.New(fault.NotFound, "The board has no note %q.", id)
+		case id == "" && len(b.Notes) >= maxEntries:
+			return nil, fault.New(fault.Conflict, "A board holds %d notes at most.", maxEntries)
+		case id == "":
+			id = l.NextID("n")
+		}
+		return []thread.Payload{thread.NoteSet{ID: id, Text: text}}, within("A note", text, maxText)
+	})
+	return id, err
+}
+
+// Remove takes a task or a note off the board, if it is there.
+func (e Editor) Remove(ctx context.Context, id string) error {
+	return e.edit(ctx, func(_ *store.Log, b *thread.Board) ([]thread.Payload, error) {
+		if b.Task(id) == nil && b.Note(id) == nil {
+			return nil, nil
+		}
+		return []thread.Payload{thread.BoardRemove{ID: id}}, nil
+	})
+}
+
+// ContextChange changes the board's context. What is nil stays as it is.
+type ContextChange struct {
+	Focus    *string  `json:"focus"`
+	Files    []string `json:"files"`
+	Concepts []string `json:"concepts"`
+}
+
+// SetContext says what the work is about.
+func (e Editor) SetContext(ctx context.Context, c ContextChange) error {
+	return e.edit(ctx, func(_ *store.Log, b *thread.Board) (_ []thread.Payload, err error) {
+		next := b.Context
+		if c.Focus != nil {
+			next.Focus = oneLine(*c.Focus)
+		}
+		if c.Files != nil {
+			next.Files, err = lines("file", c.Files)
+		}
+		if c.Concepts != nil && err == nil {
+			next.Concepts, err = lines("concept", c.Concepts)
+		}
+		if err == nil {
+			err = within("The focus", next.Focus, maxLine)
+		}
+		return []thread.Payload{next}, err
+	})
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// lines tidies a list and drops its blank entries.
+func lines(noun string, given []string) (list []string, err error) {
+	for _, text := range given {
+		if text = oneLine(text); text != "" {
+			list = append(list, text)
+		}
+		if err := within("A "+noun, text, maxLine); err != nil {
+			return nil, err
+		}
+	}
+	if len(list) > maxList {
+		return nil, fault.New(fault.Invalid, "There can be %d %ss at most.", maxList, noun)
+	}
+	return list, nil
+}
+
+func within(what, text string, limit int) error {
+	if utf8.RuneCountInString(text) > limit {
+		return fault.New(fault.Invalid, "%s can have %d characters at most.", what, limit)
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package board
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"respool/internal/fault"
+	"respool/internal/run"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+// SetPlanMode is a person's choice, which then wins over the preset's.
+func (e Editor) SetPlanMode(ctx context.Context, on bool) error {
+	return e.edit(ctx, func(_ *store.Log, b *thread.Board) ([]thread.Payload, error) {
+		if b.Plan.On == on && b.Plan.Chosen {
+			return nil, nil
+		}
+		return append(dropUnfinished(b), thread.PlanMode{On: on}), nil
+	})
+}
+
+// BeginRun is called as a run starts. It turns plan mode on if the preset asks for
+// that, moves an idle plan to planning, and returns the plan.
+func (s *Service) BeginRun(ctx context.Context, t thread.Thread, presetPlans bool) (plan thread.Plan, err error) {
+	if t.BoardSeq == 0 && !presetPlans {
+		return plan, nil
+	}
+	err = s.As(t.ID, thread.SourceServer).edit(ctx, func(_ *store.Log, b *thread.Board) (events []thread.Payload, _ error) {
+		if plan = b.Plan; presetPlans && !plan.On && !plan.Chosen {
+			events, plan.On = append(events, thread.PlanMode{On: true}), true
+		}
+		if plan.On && plan.State == thread.PlanIdle {
+			events, plan.State = append(events, thread.PlanSet{State: thread.PlanPlanning}), thread.PlanPlanning
+		}
+		return events, nil
+	})
+	return plan, err
+}
+
+// SetSteps replaces the plan's steps. An agent says whether the plan is ready; a
+// person's edit, with ready nil, leaves that as it is.
+func (e Editor) SetSteps(ctx context.Context, given []string, ready *bool) error {
+	steps, err := lines("step", given)
+	if err != nil {
+		return err
+	}
+	return e.edit(ctx, func(_ *store.Log, b *thread.Board) ([]thread.Payload, error) {
+		next := thread.PlanSet{State: thread.PlanPlanning, Steps: steps}
+		switch {
+		case ready == nil && slices.Equal(steps, b.Plan.Steps):
+			return nil, nil
+		case !b.Plan.On:
+			return nil, fault.New(fault.Conflict, "This thread is not in plan mode.")
+		case b.Plan.State == thread.PlanExecuting:
+			return nil, fault.New(fault.Conflict, "The plan is being executed. Its steps are tasks now; change those.")
+		case ready != nil && *ready && len(steps) == 0:
+			return nil, fault.New(fault.Invalid, "A plan with no steps cannot be ready.")
+		case ready != nil && *ready, ready == nil && b.Plan.State == thread.PlanReady && len(steps) > 0:
+			next.State = thread.PlanReady
+		}
+		return []thread.Payload{next}, nil
+	})
+}
+
+// Execute starts a plan that is ready: its steps become tasks, and the agent is told
+// to do them. No tool leads here. seen, unless nil, is the steps as the person saw them.
+func (s *Service) Execute(ctx context.Context, threadID string, seen []string) error {
+	return s.Runs.Compose(ctx, threadID, func(l *store.Log) (msg run.Message, err error) {
+		b, err := l.Board()
+		if err != nil {
+			return msg, err
+		}
+		steps := b.Plan.Steps
+		if seen != nil {
+			if steps, err = lines("step", seen); err != nil {
+				return msg, err
+			}
+		}
+		if b.Plan.State != thread.PlanReady || len(steps) == 0 {
+			return msg, fault.New(fault.Conflict, "There is no plan that is ready to execute.")
+		}
+		var text strings.Builder
+		text.WriteString("Execute the plan:")
+		for i, step := range steps {
+			task := thread.TaskSet{ID: l.NextID("t"), Title: step, Status: thread.TaskPending, Planned: true}
+			if err := l.Append("", thread.SourceUser, task); err != nil {
+				return msg, err
+			}
+			fmt.Fprintf(&text, "\n%d. %s (task %s)", i+1, step, task.ID)
+		}
+		return run.Message{ID: store.NewID(), Text: text.String()}, l.Append("", thread.SourceUser, thread.PlanSet{State: thread.PlanExecuting, Steps: steps})
+	})
+}
+
+// Discard drops the plan, with its unfinished tasks if it was being executed. Side effects are locked again.
+func (e Editor) Discard(ctx context.Context) error {
+	return e.edit(ctx, func(_ *store.Log, b *thread.Board) ([]thread.Payload, error) {
+		return append(dropUnfinished(b), thread.PlanSet{State: thread.PlanIdle}), nil
+	})
+}
+
+func dropUnfinished(b *thread.Board) (events []thread.Payload) {
+	for _, t := range b.Tasks {
+		if t.Planned && t.Status != thread.TaskDone {
+			events = append(events, thread.BoardRemove{ID: t.ID})
+		}
+	}
+	return events
+}
+
+// Locked implements agent.Board. A board that cannot be read counts as locked.
+func (e Editor) Locked() bool {
+	b, err := e.Read(context.Background())
+	return err != nil || b.Plan.Locked()
+}
+
+// Brief implements agent.Board. It only explains; Guard is what enforces.
+func (e Editor) Brief() string {
+	b, err := e.Read(context.Background())
+	switch {
+	case err != nil || !b.Plan.On:
+		return ""
+	case b.Plan.State == thread.PlanExecuting:
+		return "The user has approved a plan, and its steps are tasks on the board. Do them in order. " +
+			"Use update_task to mark each in_progress as you start it and done as you finish it."
+	}
+	brief := "This thread is in plan mode: you can read and discuss, and anything with side effects is refused. " +
+		"Work out a plan with the user and record its steps with set_plan. When it is complete, set ready and ask them to press Execute plan; only that starts it."
+	if len(b.Plan.Steps) > 0 {
+		brief += "\nThe steps now, which the user may have edited:\n- " + strings.Join(b.Plan.Steps, "\n- ")
+	}
+	return brief
+}

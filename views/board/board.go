@@ -1,0 +1,124 @@
+// Package board draws a thread's board as a document that is edited in place.
+package board
+
+import (
+	"cmp"
+	"strconv"
+
+	"respool/internal/dom"
+	"respool/internal/thread"
+	"respool/views/ui"
+)
+
+// View is a board, with the thread as it stood at the same moment.
+type View struct {
+	*thread.Board
+	Thread   thread.Thread
+	ReadOnly bool // for a replay
+}
+
+func (v View) url(action string, pairs ...string) string {
+	return ui.ThreadURL(v.Thread.ID, action, pairs...)
+}
+
+// Node draws the board. Every field is a leaf of its own, so that a change
+// elsewhere never wipes what a person is typing.
+func (v View) Node() *dom.Node {
+	if v.Empty() && !v.Plan.On {
+		return dom.Leaf("board", `<div id="board" hidden></div>`)
+	}
+	var kids []*dom.Node
+	if v.Plan.On {
+		kids = append(kids, v.plan())
+	}
+	kids = append(kids, v.tasks(), v.notes())
+	if c := v.Context; !v.ReadOnly || c.Focus != "" || len(c.Files)+len(c.Concepts) > 0 {
+		kids = append(kids, ui.Leaf("board-context", contextSection(v)))
+	}
+	kids = append(kids, ui.Leaf("board-agents", agents(v)))
+	return dom.Box("details", "board", []dom.Attr{{Name: "open"}}, ui.Leaf("board-head", head(v)), dom.Box("div", "board-body", nil, kids...))
+}
+
+func (v View) plan() *dom.Node {
+	kids := []*dom.Node{ui.Leaf("plan-stages", stages(v))}
+	if v.Plan.State != thread.PlanExecuting {
+		kids = append(kids, ui.Leaf("plan-steps", planSteps(v)))
+	}
+	if !v.ReadOnly {
+		kids = append(kids, ui.Leaf("plan-actions", planActions(v)))
+	}
+	return dom.Box("section", "plan", nil, kids...)
+}
+
+func (v View) tasks() *dom.Node {
+	kids := []*dom.Node{ui.Leaf("tasks-head", heading("tasks-head", "Tasks"))}
+	for _, t := range v.Tasks {
+		id := "task-" + t.ID
+		kids = append(kids, dom.Box("div", id, dom.Class("entry "+string(t.Status)),
+			ui.Leaf(id+"c", tick(v, id+"c", t)), ui.Leaf(id+"t", taskText(v, id+"t", t)),
+			ui.Leaf(id+"x", remove(v, id+"x", t.ID, t.Title)), ui.Leaf(id+"m", meta(id+"m", taskFacts(t), t.UpdatedAt))))
+	}
+	return v.section("tasks", "Add a task", "title", kids)
+}
+
+func (v View) notes() *dom.Node {
+	kids := []*dom.Node{ui.Leaf("notes-head", heading("notes-head", "Notes"))}
+	for _, n := range v.Notes {
+		id := "note-" + n.ID
+		kids = append(kids, dom.Box("div", id, dom.Class("entry"),
+			ui.Leaf(id+"t", noteText(v, id+"t", n)), ui.Leaf(id+"x", remove(v, id+"x", n.ID, n.Text)), ui.Leaf(id+"m", meta(id+"m", who(n.Source), n.At))))
+	}
+	return v.section("notes", "Add a note", "text", kids)
+}
+
+func (v View) section(id, prompt, field string, kids []*dom.Node) *dom.Node {
+	if !v.ReadOnly {
+		kids = append(kids, ui.Leaf(id+"-add", add(v, id, prompt, field)))
+	} else if len(kids) == 1 {
+		kids = nil
+	}
+	return dom.Box("section", id, nil, kids...)
+}
+
+func who(source string) string {
+	if source == thread.SourceUser {
+		return "You"
+	}
+	return ui.AgentLabel(source)
+}
+
+func taskFacts(t thread.Task) string {
+	return map[thread.TaskStatus]string{thread.TaskActive: "In progress · ", thread.TaskBlocked: "Blocked · "}[t.Status] + who(t.Source)
+}
+
+func (v View) progress() string {
+	done := 0
+	for _, t := range v.Tasks {
+		if t.Status == thread.TaskDone {
+			done++
+		}
+	}
+	if len(v.Tasks) == 0 {
+		return ""
+	}
+	return strconv.Itoa(done) + " of " + ui.Count(len(v.Tasks), "task") + " done"
+}
+
+var planStates = []struct {
+	state       thread.PlanState
+	name, means string
+}{
+	{thread.PlanIdle, "Idle", "Say what you want done. Nothing is changed until you execute a plan."},
+	{thread.PlanPlanning, "Planning", "Nothing with side effects can run. You can edit the steps."},
+	{thread.PlanReady, "Ready", "Edit the steps if you wish. Nothing runs until you execute them."},
+	{thread.PlanExecuting, "Executing", "The steps are tasks now. Tools still ask for approval."},
+}
+
+func (v View) stage() (name, means string) {
+	for _, s := range planStates {
+		if s.state == cmp.Or(v.Plan.State, thread.PlanIdle) {
+			name, means = s.name, s.means
+		}
+	}
+	return name, means
+}
