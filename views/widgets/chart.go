@@ -15,6 +15,8 @@ import (
 const (
 	maxPoints = 1000
 	maxBars   = 100
+	// maxName bounds what is repeated for every point.
+	maxName = 200
 	// maxValue keeps every sum and difference of values finite.
 	maxValue = 1e100
 )
@@ -50,6 +52,8 @@ func (c chart) check() error {
 	}
 	xs, ys := c.numbers()
 	switch {
+	case len(c.YLabel) > maxName || slices.ContainsFunc(c.Series, func(s series) bool { return len(s.Name) > maxName }):
+		return fmt.Errorf("yLabel and the names of series can have %d bytes at most", maxName)
 	case len(ys) == 0:
 		return errors.New("there are no numbers to draw")
 	case slices.ContainsFunc(slices.Concat(xs, ys), func(v float64) bool { return math.Abs(v) > maxValue }):

@@ -168,6 +168,7 @@ func TestBadDataIsExplainedAndKept(t *testing.T) {
 		{"chart", `{"type":"line","labels":["a"],"series":[{"values":[1e308]}]}`, "beyond"},
 		{"chart", `{"type":"pie","labels":["a"],"series":[{"values":[-1]}]}`, "negative"},
 		{"chart", `{"type":"scatter","series":[{"points":[[1]]}]}`, "[x, y]"},
+		{"chart", `{"type":"scatter","series":[{"name":"` + strings.Repeat("n", maxName+1) + `","points":[[1,2]]}]}`, "200 bytes at most"},
 		{"checklist", `{"items":[{"text":"a","status":"maybe"}]}`, "items[0].status must be"},
 		{"diff", `{"path":"a"}`, "patch is missing"},
 		{"file", `{"path":"a","startLine":-1}`, "startLine"},

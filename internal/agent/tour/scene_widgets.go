@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	salesTable = `{"title": "This week at the bakery", "columns": ["Product", "Sold", "Takings", "Change"], "rows": [
+	salesTable = `{"title": "This week at the bakery", "columns": ["Product", "Sold", "Takings", "Trend"], "rows": [
 		["Sourdough", 412, "$2,884", "+6%"], ["Croissant", 968, "$3,388", "+12%"],
 		["Rye loaf", 95, "$618", "-4%"], ["Cinnamon bun", 530, "$2,120", "+21%"]]}`
 	salesByDay = `{"type": "line", "title": "Sold each day", "labels": ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"], "series": [
