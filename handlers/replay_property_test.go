@@ -159,6 +159,23 @@ func transcriptText(t rapid.TB, page string) (texts []string) {
 	return texts
 }
 
+func TestTheAPIRewindsAVeryLongAnswer(t *testing.T) {
+	s := servertest.Start(t, servertest.Channel, nil)
+	id := s.NewThread(api.NewThread{})
+	s.RestartAfter(func(db *store.Store) {
+		events := slices.Concat([]thread.Payload{thread.RunStart{}}, slices.Repeat([]thread.Payload{thread.TextDelta{Text: "x"}}, 2500), []thread.Payload{thread.RunEnd{Status: thread.Done}})
+		if _, err := db.Update(t.Context(), id, func(l *store.Log) error { return l.Append("a", "test", events...) }); err != nil {
+			t.Fatal(err)
+		}
+	})
+	for _, at := range []int{2400, 10, 2200, 2501} {
+		then := servertest.Decode[api.Thread](s.Get(fmt.Sprintf("/api/threads/%s?at=%d", id, at)).Want(200))
+		if got := len(servertest.Answer(then)); got != at-1 || then.Status != thread.Running {
+			t.Errorf("at %d: %d characters, %s", at, got, then.Status)
+		}
+	}
+}
+
 // A failure prints the seed that repeats it. That a patched live page equals a loaded one is tested in internal/live.
 func TestEveryMomentIsWhatAViewerSawThenBeforeAndAfterPacking(t *testing.T) {
 	s := servertest.Start(t, servertest.Channel, nil)

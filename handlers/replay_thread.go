@@ -8,26 +8,24 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"respool/internal/api"
-	"respool/internal/replay"
 	"respool/internal/thread"
 	"respool/views"
 	"respool/views/ui"
 )
 
 func (h *handlers) replayRoutes(g *echo.Group) {
-	library := replay.NewLibrary(h.Store)
-	h.mountReplay(g, "/t/:id/replay", func(c echo.Context) (recording, error) { return h.threadRecording(c, library) })
+	h.mountReplay(g, "/t/:id/replay", h.threadRecording)
 	g.GET("/t/:id/branch", h.branchForm)
 	g.POST("/t/:id/branch", h.branch)
 	g.POST("/api/threads/:id/branch", h.apiBranch)
 }
 
-func (h *handlers) threadRecording(c echo.Context, library *replay.Library) (recording, error) {
+func (h *handlers) threadRecording(c echo.Context) (recording, error) {
 	t, err := h.Store.Thread(ctx(c), c.Param("id"))
 	if err != nil {
 		return recording{}, err
 	}
-	tape, err := library.Tape(ctx(c), t)
+	tape, err := h.tapes.Tape(ctx(c), t)
 	return recording{
 		Timeline: tape,
 		Base:     ui.ThreadURL(t.ID, "/replay"),
@@ -48,6 +46,25 @@ func (h *handlers) threadRecording(c echo.Context, library *replay.Library) (rec
 			return ui.ThreadURL(t.ID, "/branch", "at", strconv.FormatInt(n, 10))
 		},
 	}, err
+}
+
+// longAnswer is the number of events above which rewinding a message is quicker from the thread's tape than from the store.
+const longAnswer = 2000
+
+// messageAt folds a message as it stood at a seq. A request with ?at= is likely to be one of many.
+func (h *handlers) messageAt(c echo.Context, threadID, id string, at int64) (*thread.Message, error) {
+	if c.QueryParam("at") != "" {
+		if place, err := h.Store.Place(ctx(c), threadID, id); err == nil && min(place.LastSeq, at)-place.Seq > longAnswer {
+			tape, err := h.tapes.Tape(ctx(c), thread.Thread{ID: threadID, Seq: place.LastSeq})
+			if err != nil {
+				return nil, err
+			}
+			if m := tape.Message(id, at); m != nil {
+				return m, nil
+			}
+		}
+	}
+	return h.Store.Message(ctx(c), threadID, id, at)
 }
 
 func (h *handlers) branchForm(c echo.Context) error {

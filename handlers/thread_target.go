@@ -35,5 +35,5 @@ func (h *handlers) message(c echo.Context) (*thread.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.Store.Message(ctx(c), c.Param("id"), c.QueryParam("message"), at)
+	return h.messageAt(c, c.Param("id"), c.QueryParam("message"), at)
 }

@@ -42,7 +42,7 @@ type shelved struct {
 // NewLibrary returns an empty library.
 func NewLibrary(log Log) *Library { return &Library{log: log} }
 
-// Tape returns a thread's log as it is now. It reads only the events that are new to it.
+// Tape returns a thread's log up to t.Seq at least. It reads only the events that are new to it.
 func (l *Library) Tape(ctx context.Context, t thread.Thread) (*Tape, error) {
 	s := l.take(t.ID)
 	s.mu.Lock()

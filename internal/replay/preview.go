@@ -31,7 +31,7 @@ func describe(p thread.Payload) string {
 	case thread.Summary:
 		return d.Text
 	case thread.RunStart:
-		return join(d.Agent, d.Preset, d.Model)
+		return join(d.Agent, d.Preset, d.Model, d.Task)
 	case thread.RunEnd:
 		return join(string(d.Status), d.Error)
 	case thread.ModelStart:
@@ -56,6 +56,25 @@ func describe(p thread.Payload) string {
 	case thread.ShowWidget:
 		return d.Name
 	default:
+		return describeBoard(p)
+	}
+}
+
+func describeBoard(p thread.Payload) string {
+	switch d := p.(type) {
+	case thread.TaskSet:
+		return join(string(d.Status), d.Title)
+	case thread.NoteSet:
+		return d.Text
+	case thread.ContextSet:
+		return d.Focus
+	case thread.PlanSet:
+		return string(d.State)
+	case thread.RequestAdd:
+		return join(d.Agent, d.Task)
+	case thread.RequestEnd:
+		return join(string(d.Status), d.Result)
+	default:
 		return ""
 	}
 }
@@ -70,6 +89,8 @@ func said(text string, files []thread.Attachment) string {
 
 func verdict(d thread.ApprovalDecision) string {
 	switch {
+	case d.Expired:
+		return "expired"
 	case d.Always:
 		return "always allowed"
 	case d.Allow:

@@ -131,6 +131,12 @@ func TestALongRunsWaterfallComesInStretchesThatCoverIt(t *testing.T) {
 	want(t, sizes, []int{30, 30, 30, 10})
 }
 
+func TestRunsThatOverlapShareAWaterfall(t *testing.T) {
+	l := (&log{}).add(0, "a", thread.RunStart{}, thread.TextStart{}).add(10, "b", thread.RunStart{Request: "r"}, thread.ToolStart{Call: "1"}).
+		add(20, "a", thread.RunEnd{}).add(50, "b", thread.RunEnd{})
+	want(t, bars(replay.WaterfallAt(l.tape(t), 6)), []string{"writing 0-20 ", "tool 10-50 "})
+}
+
 func TestAFilterPicksAKindAFamilyOrASource(t *testing.T) {
 	tape := (&log{}).add(0, "u", thread.UserMessage{}).add(0, "a", thread.RunStart{}, thread.ToolCall{}, thread.TextStart{}, thread.ToolStart{}).tape(t)
 	for filter, picked := range map[replay.Filter][]int64{
@@ -168,5 +174,18 @@ func TestAMomentShowsFiftyMessagesAndLeadsToTheOnesAbove(t *testing.T) {
 		page := dom.HTML(tape.Transcript(at))
 		want(t, strings.Count(page, "<article"), 50)
 		want(t, strings.Contains(page, fmt.Sprintf(`href="?at=%d"`, at-50)), at > 50)
+	}
+}
+
+func TestAMomentListsAHundredStepsAndLeadsToTheOnesAbove(t *testing.T) {
+	l := (&log{}).add(0, "a", thread.RunStart{})
+	for i := range 130 {
+		l.add(0, "a", thread.ToolCall{Call: fmt.Sprint(i), Name: fmt.Sprint("tool", i)})
+	}
+	tape := l.tape(t)
+	last, earlier := dom.HTML(tape.Transcript(131)), dom.HTML(tape.Transcript(31))
+	want(t, []int{strings.Count(last, `class="step"`), strings.Count(earlier, `class="step"`)}, []int{100, 30})
+	if !strings.Contains(last, `href="?at=31">Rewind to 30 earlier steps`) || strings.Contains(last, ">tool29<") || !strings.Contains(earlier, ">tool29<") {
+		t.Error("the two moments do not join up")
 	}
 }

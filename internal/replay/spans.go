@@ -46,7 +46,9 @@ func (s *Spanner) Add(n int64, e thread.Event) {
 		if s.runs == nil {
 			s.runs = map[string]*lanes{}
 		}
-		s.count++
+		if len(s.runs) == 0 {
+			s.count++ // runs that overlap share a waterfall
+		}
 		s.runs[e.Message] = &lanes{run: s.count, started: e.At, open: map[lane]int{}, titles: map[string]string{}}
 	}
 	r := s.runs[e.Message]

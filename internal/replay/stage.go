@@ -16,6 +16,8 @@ import (
 const (
 	// window is how many messages a moment shows, as on the live page.
 	window = 50
+	// maxSteps is how many steps of one answer it lists. Thousands would make a seek slow in the browser.
+	maxSteps = 100
 	// maxTakes is how many drawn messages are kept for the next moment that shows them.
 	maxTakes = 8 * window
 )
@@ -164,7 +166,7 @@ func (t *track) count(n int64) int {
 func (s *stage) message(events []thread.Event, t *track, n int64) *dom.Node {
 	k := s.takes[t]
 	if k == nil {
-		k = &take{message: &thread.Message{}, renderer: transcript.Renderer{Thread: s.thread, Mode: readOnly, StepsOpen: true}}
+		k = &take{message: &thread.Message{}, renderer: transcript.Renderer{Thread: s.thread, Mode: readOnly, StepsOpen: true, MaxSteps: maxSteps}}
 		s.takes[t] = k
 	}
 	k.used = s.draws

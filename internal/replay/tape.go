@@ -36,6 +36,11 @@ func (t *Tape) Spans() []Span { return t.spans }
 // Transcript implements Timeline. It follows the branch that was newest at the moment.
 func (t *Tape) Transcript(n int64) *dom.Node { return t.stage.draw(t.events, n) }
 
+// Message folds a message as it stood at moment n. It is nil if there was no such message.
+func (t *Tape) Message(id string, n int64) *thread.Message {
+	return t.stage.fold(t.events, id, min(n, t.Len()))
+}
+
 // Newest returns what put the newest message of moment n into the tree, or nil if the tree was empty.
 func (t *Tape) Newest(n int64) thread.Payload {
 	if seq := t.stage.newest(n); seq > 0 {

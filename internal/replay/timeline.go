@@ -58,6 +58,6 @@ const (
 type Span struct {
 	Activity    Activity
 	Label       string // plain text; empty for the activity's own name
-	Run         int    // the answer that it belongs to, counted from 1; the waterfall shows one at a time
+	Run         int    // the answer that it belongs to, counted from 1 and never falling; the waterfall shows one at a time
 	First, Last int64  // Last is zero while the span has not ended
 }

@@ -17,6 +17,8 @@ import (
 type Renderer struct {
 	Thread string
 	Mode
+	// MaxSteps, in a replay, is how many of the latest steps are listed, below a link to a moment that lists those before.
+	MaxSteps int
 	// StepsOpen and Found are the reader's own state, for a page's first render only.
 	StepsOpen bool
 	Found     bool

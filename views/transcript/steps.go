@@ -26,13 +26,18 @@ func retried(m *thread.Message) bool {
 }
 
 func (r *Renderer) work(v view, steps []*thread.Step) *dom.Node {
-	rows := make([]*dom.Node, len(steps))
-	for i, s := range steps {
+	rows, skipped := make([]*dom.Node, 0, len(steps)), 0
+	if r.MaxSteps > 0 && len(steps) > r.MaxSteps {
+		skipped = len(steps) - r.MaxSteps
+		rows = append(rows, ui.Leaf(v.id+"o", earlierMoment(v.id+"o", steps[skipped-1].LastSeq(), ui.Count(skipped, "earlier step"))))
+	}
+	for i := skipped; i < len(steps); i++ {
+		s := steps[i]
 		key := s.Seq()
 		if i == 0 {
 			key = -key // the first is drawn open, and a retry can make another step the first
 		}
-		rows[i] = remember(&r.steps, key, s.LastSeq(), func() *dom.Node { return r.step(v, s, i == 0) })
+		rows = append(rows, remember(&r.steps, key, s.LastSeq(), func() *dom.Node { return r.step(v, s, i == 0) }))
 	}
 	attrs := dom.Class("work")
 	if !v.readOnly() {
