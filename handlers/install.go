@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"encoding/json"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -41,23 +42,23 @@ type appShortcut struct {
 }
 
 type appManifest struct {
-	ID          string        `json:"id"`
-	Name        string        `json:"name"`
-	Description string        `json:"description"`
-	StartURL    string        `json:"start_url"`
-	Display     string        `json:"display"`
-	Theme       string        `json:"theme_color"`
-	Background  string        `json:"background_color"`
-	Icons       []appIcon     `json:"icons"`
-	Shortcuts   []appShortcut `json:"shortcuts"`
+	ID         string        `json:"id"`
+	Name       string        `json:"name"`
+	StartURL   string        `json:"start_url"`
+	Display    string        `json:"display"`
+	Theme      string        `json:"theme_color"`
+	Background string        `json:"background_color"`
+	Icons      []appIcon     `json:"icons"`
+	Shortcuts  []appShortcut `json:"shortcuts"`
 }
 
 func manifest(c echo.Context) error {
 	const page = "#fdfcfa"
-	c.Response().Header().Set("Content-Type", "application/manifest+json")
 	c.Response().Header().Set("Cache-Control", "max-age=86400")
-	return c.JSON(http.StatusOK, appManifest{
-		ID: "/", Name: "Respool", Description: "Your workspace for AI models and agents", StartURL: "/", Display: "standalone", Theme: page, Background: page,
+	b := begin(c, http.StatusOK, "application/manifest+json") // compressed, because browsers fetch it with a first page
+	defer b.close()
+	return json.NewEncoder(b).Encode(appManifest{
+		ID: "/", Name: "Respool", StartURL: "/", Display: "standalone", Theme: page, Background: page,
 		Icons: []appIcon{
 			{Src: static.URL("img/icon.svg"), Sizes: "any", Type: "image/svg+xml"},
 			{Src: "/icon-192.png", Sizes: "192x192", Type: "image/png"},

@@ -12,5 +12,5 @@ document.addEventListener('patched', () => {
   if (document.title !== title) document.title = title;
 });
 
-// The service worker asks, so as not to notify someone of the thread in front of them.
+// The service worker asks which thread is shown.
 if (navigator.serviceWorker) navigator.serviceWorker.onmessage = ({ ports }) => ports[0]?.postMessage(location.pathname);

@@ -1,4 +1,4 @@
-// Listens for shortcuts. Most of what they do is loaded when one is first used.
+// Shortcuts. What they do loads on demand.
 import { byId, on } from './page.js';
 
 const scroller = byId('scroll');
@@ -6,7 +6,7 @@ const box = /** @type {HTMLElement | null} */ (document.querySelector('#composer
 // On a Mac, Control+K edits text.
 export const mac = /Mac|iP/.test(navigator.platform);
 if (mac) byId('search-link').lastElementChild?.replaceChildren('⌘K');
-/** @type {string[] | undefined} keys pressed while the palette loads, which must not reach the page below */
+/** @type {string[] | undefined} keys pressed while the palette loads */
 let early;
 
 function palette() {
@@ -23,7 +23,7 @@ on('click', '#search-link', (_, e) => {
 
 on('keydown', 'body', (_, e) => {
   const target = /** @type {HTMLElement} */ (e.target);
-  // A layout without Latin letters goes by the key's place.
+  // Non-Latin layouts go by the key's place.
   const key = (e.key > '~' ? e.code.replace('Key', '') : e.key)?.toLowerCase();
   if (e.isComposing || e.altKey) return;
   if (key === 'k' && !e.shiftKey && (mac ? e.metaKey : e.ctrlKey)) palette();
@@ -39,5 +39,5 @@ on('keydown', 'body', (_, e) => {
   e.preventDefault();
 });
 
-// Someone who came by J or K is still not typing.
+// After J or K, stay out of the composer.
 if (location.hash === '#scroll') scroller.focus();

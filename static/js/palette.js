@@ -40,13 +40,14 @@ export async function open(early) {
   if (early.at(-1) === 'Enter') choose();
 }
 
-// They are read from the page, so the palette offers whatever the thread's menu does.
+// They are read from the page, so the palette offers whatever the thread's header and menu do.
 function addThreadCommands() {
-  for (const control of all('#choose, #thread-menu .item')) {
+  const found = [...all('#choose'), ...all('#head > a[title], #thread-menu .item')];
+  for (const [name, control] of new Map(found.map((el) => [el.title || (el.textContent ?? '').trim(), el]))) {
     const option = Object.assign(document.createElement('div'), { className: control.matches('.danger') ? 'item danger' : 'item', role: 'option' });
-    const icon = /** @type {Element} */ (control.querySelector('.icon')?.cloneNode(true));
-    if (control.id === 'choose') icon.firstElementChild?.setAttribute('href', '#i-swap');
-    option.append(icon ?? '', control.title || (control.textContent ?? '').trim());
+    const icon = /** @type {Element | undefined} */ (control.querySelector('.icon')?.cloneNode(true));
+    if (control.id === 'choose') icon?.firstElementChild?.setAttribute('href', '#i-swap');
+    option.append(icon ?? '', name);
     controls.set(option, control);
     byId('palette-thread').append(option);
   }

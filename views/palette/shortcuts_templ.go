@@ -83,7 +83,7 @@ func Shortcuts() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = key("Leave the message box, or return to it").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = key("Out of the message box, and back").Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
