@@ -59,7 +59,7 @@ var rules = []rule{
 	{packages: "internal/importer", may: []string{"store", "internal/archive", "internal/thread"}},
 	{packages: "internal/live", may: []string{"store", "views/...", "internal/dom", "internal/thread", "internal/wake"}},
 	{packages: "internal/markdown/...", may: []string{"internal/dom"}},
-	{packages: "internal/replay", may: []string{"views/transcript", "internal/dom", "internal/thread"}},
+	{packages: "internal/replay", may: []string{"views/board", "views/transcript", "internal/dom", "internal/thread"}},
 	{packages: "internal/push", may: []string{"store", "internal/netguard", "internal/search", "internal/thread"}},
 	{packages: "internal/run", may: []string{"store", "internal/agent", "internal/thread", "internal/wake"}},
 	{packages: "internal/search", may: []string{"internal/thread"}},
