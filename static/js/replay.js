@@ -80,7 +80,8 @@ function showPosition() {
   if (!dragging && !wanted) scrubber.value = String(shown);
   scrubber.ariaValueText = `Event ${shown} of ${last}, ${player.querySelector('.event[aria-current] b')?.textContent}`;
   // Browsers refuse more than about three changes of address a second.
-  addressTimer ||= setTimeout(() => {
+  if (addressTimer) return;
+  addressTimer = setTimeout(() => {
     addressTimer = 0;
     history.replaceState(null, '', `?${address(shown)}`);
   }, 350);
