@@ -13,7 +13,7 @@ import (
 
 // One write of an import stops after about this much work, so that others get their turn.
 const (
-	importSlice = 10 * time.Millisecond
+	importSlice = 20 * time.Millisecond
 	importBytes = 1 << 20
 )
 

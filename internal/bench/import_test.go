@@ -68,6 +68,7 @@ func BenchmarkImport(b *testing.B) {
 }
 
 // writeChatGPTExport writes conversations of 1 to 30 turns, and every 5,000th of 2,000. It returns how many.
+// Each answer has ten search results in its metadata, which are parsed and not kept.
 func writeChatGPTExport(b *testing.B, path string, size int64) (count int) {
 	file, err := os.Create(path)
 	if err != nil {
@@ -75,9 +76,11 @@ func writeChatGPTExport(b *testing.B, path string, size int64) (count int) {
 	}
 	defer file.Close()
 	text := newProse()
+	result := fmt.Sprintf(`{"domain":"pages.example","entries":[{"type":"search_result","url":"https://pages.example/a","snippet":%q}]}`, text.write(60))
+	results := strings.Repeat(result+",", 9) + result
 	const node = `,"%[1]s":{"id":"%[1]s","parent":"%[2]s","children":[],"message":{"id":"%[1]s","author":{"role":"%[3]s","name":null,"metadata":{}},` +
 		`"create_time":%[4]d.5,"update_time":null,"content":{"content_type":"text","parts":["%[5]s"]},"status":"finished_successfully",` +
-		`"end_turn":true,"weight":1.0,"metadata":{"model_slug":"gpt-4o","request_id":"%[1]s","citations":[]},"recipient":"all","channel":null}}`
+		`"end_turn":true,"weight":1.0,"metadata":{"model_slug":"gpt-4o","request_id":"%[1]s","search_result_groups":[%[6]s]},"recipient":"all","channel":null}}`
 	for separator := "["; size > 0; separator, count = ",", count+1 {
 		turns, at, parent := 1+text.random.IntN(30), 1_600_000_000+count*600, "root"
 		if count%5000 == 100 {
@@ -86,7 +89,7 @@ func writeChatGPTExport(b *testing.B, path string, size int64) (count int) {
 		out := fmt.Appendf(nil, `%s{"title":%q,"conversation_id":"c%d","create_time":%d,"mapping":{"root":{"message":null}`, separator, text.write(4), count, at)
 		for i := range 2 * turns {
 			id := fmt.Sprintf("%016x-%019x", text.random.Uint64(), i)
-			out = fmt.Appendf(out, node, id, parent, []string{"user", "assistant"}[i%2], at+i, text.write([]int{40, 400}[i%2]))
+			out = fmt.Appendf(out, node, id, parent, []string{"user", "assistant"}[i%2], at+i, text.write([]int{40, 400}[i%2]), []string{"", results}[i%2])
 			parent = id
 		}
 		n, err := file.Write(append(out, "}}"...))
