@@ -7,8 +7,12 @@ let following = true;
 let opened = null;
 
 stage.classList.add('steered');
-stage.addEventListener('wheel', (event) => event.deltaY < 0 && (following = false), { passive: true });
-stage.addEventListener('touchmove', () => (following = false), { passive: true });
+function leave() {
+  following = false;
+}
+// Intent is read from the input as well, because playing can outrun a small scroll.
+stage.addEventListener('wheel', (event) => event.deltaY < 0 && leave(), { passive: true });
+stage.addEventListener('touchmove', leave, { passive: true });
 let lastTop = 0;
 stage.addEventListener('scroll', () => {
   const gap = stage.scrollHeight - stage.scrollTop - stage.clientHeight;
