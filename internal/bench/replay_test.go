@@ -159,9 +159,7 @@ func benchmarkPlayer(b *testing.B, s *servertest.Server, player string, events i
 			seek(1 + random.Int64N(events))
 			took = append(took, time.Since(start))
 		}
-		slices.Sort(took)
-		b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
-		b.ReportMetric(took[len(took)-1].Seconds()*1000, "max-ms")
+		b.ReportMetric(slices.Max(took).Seconds()*1000, "max-ms")
 	})
 	b.Run("step", func(b *testing.B) {
 		seek(events * 9 / 10)
