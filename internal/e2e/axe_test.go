@@ -207,6 +207,9 @@ func TestAxeOnEveryPageOfSettingsAndTheGallery(t *testing.T) {
 
 	queue, seen := []string{"/settings", "/gallery"}, map[string]bool{"/settings": true, "/gallery": true}
 	for ; len(queue) > 0; queue = queue[1:] {
+		if !strings.HasPrefix(s.Get(queue[0]).Header.Get("Content-Type"), "text/html") {
+			continue // a download
+		}
 		tab.goTo(queue[0]).audit(queue[0])
 		for _, link := range eval[[]string](tab, `$$('main a[href^="/settings"]').map((a) => a.href)`) {
 			if u, err := url.Parse(link); err == nil && !seen[u.Path] {
