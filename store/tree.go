@@ -63,6 +63,15 @@ func (q queries) Path(ctx context.Context, threadID, leaf string, at int64, limi
 	return path, err
 }
 
+// FirstMessage folds the message that a thread began with.
+func (q queries) FirstMessage(ctx context.Context, threadID string) (*thread.Message, error) {
+	id, err := one(ctx, q, scanValue[string], `SELECT id FROM messages WHERE thread = $1 AND seq IS NOT NULL ORDER BY seq LIMIT 1`, threadID)
+	if err != nil {
+		return nil, err
+	}
+	return q.Message(ctx, threadID, id, Now)
+}
+
 // Ancestry yields a message and then its ancestors, reading only as far as it is asked to.
 func (q queries) Ancestry(ctx context.Context, threadID, from string) iter.Seq2[*thread.Message, error] {
 	return func(yield func(*thread.Message, error) bool) {

@@ -20,13 +20,9 @@ func (m *Manager) name(t thread.Thread) {
 }
 
 func (m *Manager) askForTitle(ctx context.Context, t thread.Thread) error {
-	events, err := m.store.Events(ctx, t.ID, 0, 1)
-	if err != nil || len(events) == 0 {
+	first, err := m.store.FirstMessage(ctx, t.ID)
+	if err != nil || first.Text == "" {
 		return err
-	}
-	first := thread.Fold(events)[0]
-	if first.Text == "" {
-		return nil
 	}
 	title, err := m.agents.Title(ctx, t, first.Text)
 	if err != nil || title == "" {

@@ -1,0 +1,69 @@
+package e2e
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"respool/internal/llm/llmtest"
+)
+
+// planTwoSteps proposes a plan, and ticks its first task when told to execute it.
+func planTwoSteps(c *llmtest.Call) {
+	switch {
+	case len(c.ToolResults()) > 0:
+		c.Text("Over to you.")
+	case strings.HasPrefix(c.LastUser(), "Execute the plan"):
+		c.ToolCall("update_task", `{"status":"done","id":"`+regexp.MustCompile(`t\d+`).FindString(c.LastUser())+`"}`)
+	default:
+		c.ToolCall("set_plan", `{"steps":["Read the code","Fix it"],"ready":true}`)
+	}
+}
+
+func TestAPlanIsEditedExecutedAndTickedOnEveryDevice(t *testing.T) {
+	s := start(t, planTwoSteps)
+	tab := s.open("/new")
+	tab.click("#choose")
+	tab.click("dialog [name=plan]")
+	tab.click("dialog .primary")
+	tab.see("#board-head", "Plan: Idle")
+	tab.say("Mend the thing")
+	tab.see("#board-head", "Plan: Ready")
+	phone := s.open(tab.path()).resize(390, 844)
+
+	tab.fill(`#plan-steps [aria-label="Step 2"]`, "Fix it gently")
+	tab.click("#plan-actions .primary")
+	phone.see("#board-head", "1 of 2 tasks done", "Plan: Executing")
+	phone.see("#tasks", "Fix it gently")
+
+	tab.fill("#notes-add input", "Half a thou")
+	phone.click(`#tasks [aria-checked="false"]`)
+	tab.see("#board-head", "2 of 2 tasks done")
+	tab.press("ght" + kb.Enter)
+	phone.see("#notes", "Half a thought")
+	tab.until(`$('#notes-add input').value === ''`)
+
+	tab.fill("#notes textarea", "A whole thought")
+	tab.press(kb.Enter)
+	phone.see("#notes", "A whole thought")
+}
+
+func TestEscapeTwiceStopsTheCoordinatorAndItsAgent(t *testing.T) {
+	s := start(t, func(c *llmtest.Call) {
+		if len(c.ToolResults()) > 0 {
+			c.Hang()
+		}
+		c.ToolCall("send_task", `{"task":"Show me how an agent's work and approvals look."}`)
+	}, "presets: [{name: lead, delegate: tour}]\n")
+	tab := s.open("/new?preset=lead")
+	tab.say("Get it done")
+	tab.see(".delegation", "Tour", "Show me how")
+	tab.see("#board-agents", "pending")
+	tab.press(kb.Escape + kb.Escape)
+	tab.see("#board-agents", "failed")
+	tab.gone("#stop-button")
+	tab.count(".assistant .facts", 2)
+	tab.until(`[...document.querySelectorAll('.assistant .facts')].every((el) => el.textContent.includes('Stopped'))`)
+}
