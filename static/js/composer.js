@@ -94,6 +94,8 @@ function clear() {
 box.addEventListener('keydown', (e) => {
   // Safari ends a composition before its Enter arrives, which then only has the key code 229.
   if (e.key !== 'Enter' || e.shiftKey || e.isComposing || e.keyCode === 229) return;
+  // An on-screen keyboard has no Shift+Enter, so there Enter breaks the line and the button sends.
+  if (matchMedia('(pointer: coarse)').matches && (visualViewport?.height ?? Infinity) < screen.height * 0.62) return;
   e.preventDefault();
   form.requestSubmit();
 });
