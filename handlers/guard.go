@@ -19,7 +19,7 @@ import (
 )
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	"manifest-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 const (
 	// maxBody leaves room for the longest message with every byte escaped.
@@ -46,7 +46,7 @@ func (h *handlers) guard() echo.MiddlewareFunc {
 			if !h.knownHost(r.Host) {
 				return fault.New(fault.Forbidden, "Respool does not answer to this host name. If it is yours, set server.publicURL in the config file.")
 			}
-			if origins.Check(r) != nil {
+			if origins.Check(r) != nil && !fromSharePage(c) {
 				return fault.New(fault.Forbidden, "This request came from another site, and was refused.")
 			}
 			limit := int64(maxBody)

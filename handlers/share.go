@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -19,6 +20,8 @@ const (
 	sharePrefix = "/s/:token"
 	passCookie  = "pass"
 	keyFeed     = "share"
+	// viewerTimeout is how long a viewer has to read a page or a file. A stream sets a time for each frame instead.
+	viewerTimeout = 2 * time.Minute
 )
 
 // shareRoutes serves links to viewers on e, and to their owner in the signed-in group.
@@ -63,6 +66,7 @@ func (h *handlers) asViewer(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		c.Response().Header().Set("X-Robots-Tag", "noindex, nofollow")
 		c.Response().Header().Set("Referrer-Policy", "no-referrer")
+		_ = http.NewResponseController(c.Response().Writer).SetWriteDeadline(time.Now().Add(viewerTimeout)) // only a test's recorder has none
 		err := next(c)
 		if err == nil || c.Response().Committed {
 			return err
