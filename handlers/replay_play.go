@@ -3,6 +3,7 @@ package handlers
 import (
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -39,6 +40,7 @@ func (s *screen) show(p player.Player) frame {
 }
 
 // replayFrames takes a page that shows the moment ?from= to the player's, and with ?speed= plays on from there.
+// ?settled= says that the page was last drawn by a seek, with these filters and that many moments, so its regions are known too.
 func (h *handlers) replayFrames(c echo.Context, p player.Player, base string) error {
 	from, err := number("from", c.QueryParam("from"), 0)
 	if err != nil {
@@ -52,6 +54,11 @@ func (h *handlers) replayFrames(c echo.Context, p player.Player, base string) er
 		return fault.New(fault.Invalid, "speed must be 1, 2, 5, or 0 for instant.")
 	}
 	page := screen{transcript: p.Timeline.Transcript(from)}
+	if c.QueryParam("settled") == strconv.FormatInt(p.Timeline.Len(), 10) {
+		was := p
+		was.At, was.Now = from, p.Timeline.Moment(from).At
+		page.regions = was.Regions()
+	}
 	if c.QueryParam("speed") == "" {
 		return reply(c, http.StatusOK, page.show(p))
 	}

@@ -140,8 +140,8 @@ func TestSeekingAndPlayingLeaveThePageThatALoadGives(t *testing.T) {
 	r := record(t, withFolder, runLines, "$ echo one; sleep 0.1; echo two")
 	last := int64(len(r.events))
 	page, shown := r.load(1), int64(1)
-	for _, to := range []int64{2, last, r.seq("run.wait", 1), r.seq("tool.output", 1), last - 1, 1, r.seq("tool.result", 1), 3} {
-		r.follow(page, r.frames(shown, to, ""))
+	for i, to := range []int64{2, last, r.seq("run.wait", 1), r.seq("tool.output", 1), last - 1, 1, r.seq("tool.result", 1), 3} {
+		r.follow(page, r.frames(shown, to, fmt.Sprint("&settled=", last-int64(i%2))))
 		r.wantShown(page, to)
 		shown = to
 	}

@@ -140,7 +140,7 @@ func benchmarkPlayer(b *testing.B, s *servertest.Server, player string, events i
 	build, _, _ = strings.Cut(build, `"`)
 	shown := events / 2
 	seek := func(to int64) {
-		s.Scripted().Get(fmt.Sprintf("%s?build=%s&from=%d&at=%d", player, build, shown, to)).Want(200, fmt.Sprintf("cursor %d/%d", to, events))
+		s.Scripted().Get(fmt.Sprintf("%s?build=%s&from=%d&at=%d&settled=%d", player, build, shown, to, events)).Want(200, fmt.Sprintf("cursor %d/%d", to, events))
 		shown = to
 	}
 	b.Run("first-open", func(b *testing.B) {

@@ -18,6 +18,8 @@ let wanted;
 /** @type {AbortController | undefined} set while frames are being played */
 let stream;
 let busy = false;
+/** @type {string | undefined} the filters that the page was drawn with, if that was by a seek */
+let settled;
 
 /** @param {{at?: number, step?: number}} [move] */
 function go({ at, step = 0 } = {}) {
@@ -34,6 +36,8 @@ async function travel() {
     query.set('step', String(wanted.step));
     query.set('from', String(shown));
     query.set('build', player.dataset.build ?? '');
+    const filters = JSON.stringify([query.get('source'), query.get('kind')]);
+    if (settled === filters) query.set('settled', String(last));
     wanted = undefined;
     stream = playing && !dragging ? new AbortController() : undefined;
     if (stream) {
@@ -41,6 +45,7 @@ async function travel() {
       if (field('skip').checked) query.set('skip', '1');
     }
     const { error } = await request(`${location.pathname}?${query}`, { signal: stream?.signal, onFrame: arrived });
+    settled = stream || error ? undefined : filters;
     if (stream?.signal.aborted) continue;
     if (stream || error) setPlaying(false);
     if (error || (stream && shown < last)) complain(error ?? 'The connection was lost. Press play to go on.');
