@@ -150,10 +150,10 @@ func (w *watcher) ends() {
 // moments returns the page of every moment of the replay.
 func (l link) moments() (pages []string) {
 	l.t.Helper()
-	for n, last := 1, "1"; ; n++ {
+	for n := 1; ; n++ {
 		page := l.Get(fmt.Sprint(l.path, "/replay?at=", n)).Want(200).Body
-		pages, last = append(pages, page), find(l.t, page, `data-cursor="\d+/(\d+)"`)
-		if last == fmt.Sprint(n) {
+		pages = append(pages, page)
+		if find(l.t, page, `data-cursor="\d+/(\d+)"`) == fmt.Sprint(n) {
 			return pages
 		}
 	}
