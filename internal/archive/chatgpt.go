@@ -28,7 +28,10 @@ type gptConversation struct {
 }
 
 type gptMessage struct {
-	Author    struct{ Role, Name string }
+	Author struct {
+		Role keyword
+		Name string
+	}
 	Created   stamp `json:"create_time"`
 	Recipient string
 	Channel   string

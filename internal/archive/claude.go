@@ -19,7 +19,8 @@ type claudeConversation struct {
 }
 
 type claudeMessage struct {
-	UUID, Sender, Text string
+	UUID, Text         string
+	Sender             keyword
 	Parent             *string `json:"parent_message_uuid"`
 	Created            stamp   `json:"created_at"`
 	Content            claudeContent
@@ -52,7 +53,7 @@ func fromClaude(data []byte, f *files) (*tree, error) {
 }
 
 func (m claudeMessage) fill(n *node, f *files) {
-	if m.Sender != "human" {
+	if m.Sender != "human" && m.Sender != "user" {
 		n.role = thread.RoleAssistant
 		if m.Content.answer(n, f); len(n.pieces) == 0 {
 			n.say(strings.TrimSpace(unsupportedBlock.ReplaceAllString(m.Text, "\n\n")))

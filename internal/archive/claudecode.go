@@ -27,10 +27,10 @@ type record struct {
 		ID, Model string
 		Content   claudeContent
 		Usage     loose[*struct {
-			Input   int `json:"input_tokens"`
-			Output  int `json:"output_tokens"`
-			Written int `json:"cache_creation_input_tokens"`
-			Read    int `json:"cache_read_input_tokens"`
+			Input   tokens `json:"input_tokens"`
+			Output  tokens `json:"output_tokens"`
+			Written tokens `json:"cache_creation_input_tokens"`
+			Read    tokens `json:"cache_read_input_tokens"`
 		}]
 	}]
 	Attachment loose[struct {
@@ -143,7 +143,7 @@ func (r record) fill(n *node, f *files) {
 	case r.Type == "assistant" && m.Model != "<synthetic>":
 		n.reply, n.model = cmp.Or(m.ID, r.UUID), m.Model
 		if u := m.Usage.v; u != nil {
-			n.usage = &thread.Usage{Input: u.Input + u.Written + u.Read, Output: u.Output, Cached: u.Read}
+			n.usage = &thread.Usage{Input: int(u.Input + u.Written + u.Read), Output: int(u.Output), Cached: int(u.Read)}
 		}
 		m.Content.answer(n, f)
 	case r.Type != "user" || r.Meta:

@@ -53,7 +53,7 @@ func (d *document) finishSession(s *session) error {
 func (d *document) readAgent(s *session, name string) error {
 	file, err := d.bundle.entries[name].Open()
 	if err != nil {
-		return err
+		return errDamaged
 	}
 	defer file.Close()
 	for v, err := range values(file) {

@@ -227,3 +227,16 @@ func TestALongToolOutputIsCutAndKeptWhole(t *testing.T) {
 		t.Errorf("%d bytes in the log and %d in the file", len(result.Output), len(o.content[result.Full.Blob]))
 	}
 }
+
+func TestTimesCountsAndRolesMayBeSpelledInOtherWays(t *testing.T) {
+	for _, at := range []string{
+		`"2023-11-14T22:13:20Z"`, `"2023-11-14T23:13:20.000+0100"`, `"2023-11-14 23:13:20+01"`, `"2023-11-14T22:13:20"`,
+		`1700000000`, `"1700000000.0"`, `1700000000000`, `1700000000000000000`,
+	} {
+		c := readClean(t, `{"history":{"messages":{"a":{"role":" Assistant","model":"m","content":"Hi","timestamp":`+at+
+			`,"usage":{"prompt_tokens":20.0,"completion_tokens":"7"}}}}}`, 1).found[0]
+		if m := folded(t, c, "a"); m.At != 1700000000000 || m.Usage.Input != 20 || m.Usage.Output != 7 {
+			t.Errorf("%s gave the time %d and the usage %+v", at, m.At, m.Usage)
+		}
+	}
+}

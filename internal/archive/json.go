@@ -27,12 +27,30 @@ func (s *stamp) UnmarshalJSON(data []byte) error {
 		*s = stamp(math.Round(n))
 		return nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05", time.DateOnly} {
 		if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
 			*s = stamp(min(max(0, t.UnixMilli()), latest))
 			break
 		}
 	}
+	return nil
+}
+
+// tokens is a count that may be written as 20, 20.0 or "20". Anything else is zero.
+type tokens int
+
+func (t *tokens) UnmarshalJSON(data []byte) error {
+	if n, err := strconv.ParseFloat(strings.Trim(string(data), `"`), 64); err == nil && n > 0 && n < 1<<29 {
+		*t = tokens(n)
+	}
+	return nil
+}
+
+// keyword is a role or the like, in lower case however it was written.
+type keyword string
+
+func (k *keyword) UnmarshalText(text []byte) error {
+	*k = keyword(strings.ToLower(strings.TrimSpace(string(text))))
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"respool/internal/thread"
 )
@@ -30,21 +31,22 @@ type webuiEntry struct {
 }
 
 type webuiMessage struct {
-	ID, Role, Model string
-	Parent          string   `json:"parentId"`
-	Children        []string `json:"childrenIds"`
-	Timestamp       stamp
-	Content         textOr[loose[webuiTexts]]
-	Output          []webuiItem
-	Done            *bool
-	Error           textOr[loose[struct{ Content string }]]
-	Files           []struct {
+	ID, Model string
+	Role      keyword
+	Parent    string   `json:"parentId"`
+	Children  []string `json:"childrenIds"`
+	Timestamp stamp
+	Content   textOr[loose[webuiTexts]]
+	Output    []webuiItem
+	Done      *bool
+	Error     textOr[loose[struct{ Content string }]]
+	Files     []struct {
 		Type, Name, URL string
 		File            struct{ Data struct{ Content string } }
 	}
 	Usage struct {
-		Input  int `json:"prompt_tokens"`
-		Output int `json:"completion_tokens"`
+		Input  tokens `json:"prompt_tokens"`
+		Output tokens `json:"completion_tokens"`
 	}
 }
 
@@ -112,7 +114,7 @@ func (m webuiMessage) node(id, parent string, f *files) *node {
 	for _, file := range m.Files {
 		if text := file.File.Data.Content; text != "" {
 			attachments = append(attachments, f.add(file.Name, []byte(text)))
-		} else if file.Type == "image" || file.Type == "file" {
+		} else if file.Type == "image" || file.Type == "file" || strings.HasPrefix(file.URL, "data:") {
 			attachments = append(attachments, f.linked(cmp.Or(file.Name, file.Type), file.URL))
 		}
 	}
@@ -133,7 +135,7 @@ func (m webuiMessage) node(id, parent string, f *files) *node {
 		n.show(attachments)
 	}
 	if m.Usage.Input+m.Usage.Output > 0 {
-		n.usage = &thread.Usage{Input: m.Usage.Input, Output: m.Usage.Output}
+		n.usage = &thread.Usage{Input: int(m.Usage.Input), Output: int(m.Usage.Output)}
 	}
 	if problem := cmp.Or(m.Error.text, m.Error.other.v.Content); problem != "" {
 		n.end = thread.RunEnd{Status: thread.Failed, Error: problem}

@@ -144,7 +144,7 @@ func (r *reading) entry(b *bundle, f *zip.File, depth int, part span) error {
 	}
 	file, err := f.Open()
 	if err != nil {
-		return err
+		return errDamaged
 	}
 	defer file.Close()
 	in, size := bufio.NewReader(file), int64(f.UncompressedSize64)
@@ -170,7 +170,7 @@ func (r *reading) entry(b *bundle, f *zip.File, depth int, part span) error {
 
 func damaged(err error) bool {
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
-	return corrupt || errors.Is(err, zip.ErrChecksum) || errors.Is(err, zip.ErrFormat) || errors.Is(err, zip.ErrAlgorithm) ||
+	return corrupt || errors.Is(err, zip.ErrChecksum) || errors.Is(err, zip.ErrFormat) || errors.Is(err, errDamaged) ||
 		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
 }
 
