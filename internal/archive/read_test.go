@@ -195,7 +195,10 @@ func (c endless) Read(p []byte) (int, error) {
 func TestAValueOverTheLimitIsPassedOver(t *testing.T) {
 	file := io.MultiReader(strings.NewReader(`[{"title":"Huge","x":"`), io.LimitReader(endless('x'), MaxValue), strings.NewReader(`"},{}]`))
 	var got []string
-	for v := range values(file) {
+	for v, err := range values(file) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		got = append(got, fmt.Sprint(peekTitle(v.data), errors.Is(v.problem, errTooLarge)))
 	}
 	wantText(t, strings.Join(got, " "), "Hugetrue false")

@@ -1,3 +1,4 @@
+// Package export draws the choice of a thread's exports, and the one that is a web page.
 package export
 
 import (
