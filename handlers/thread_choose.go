@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"net/http"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -87,9 +88,10 @@ func (h *handlers) choose(c echo.Context) error {
 		if err := h.startPlanning(c, t); err != nil {
 			return err
 		}
-		if !saved {
-			return goTo(c, ui.ThreadURL(t.ID, ""))
+		if !saved && scripted(c) { // the page stays, with its draft
+			return reply(c, http.StatusOK, frame{URL: ui.ThreadURL(t.ID, "")})
 		}
+		saved = true
 	}
 	if !saved {
 		return goTo(c, ui.URL("/new", "workspace", t.Workspace, "preset", choice.Preset, "model", choice.Model, "agent", choice.Agent))
