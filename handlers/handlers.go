@@ -123,6 +123,8 @@ func (h *handlers) pageRoutes(g *echo.Group) {
 
 	g.GET("/t/:id/choice", h.choiceForm)
 	g.POST("/t/:id/choice", h.choose)
+	g.GET("/t/:id/sessions", h.sessionsForm)
+	g.POST("/t/:id/sessions", h.switchSession)
 	g.GET("/t/:id/rename", h.renameForm)
 	g.POST("/t/:id/rename", h.rename)
 	g.GET("/t/:id/delete", h.deleteForm)
@@ -145,6 +147,8 @@ func (h *handlers) apiRoutes(g *echo.Group) {
 	g.GET("/threads/:id/events", h.apiEvents)
 	g.POST("/threads/:id/messages", h.apiSend)
 	g.POST("/threads/:id/files", h.upload)
+	g.GET("/threads/:id/sessions", h.apiSessions)
+	g.POST("/threads/:id/sessions", h.apiSwitchSession)
 	g.POST("/threads/:id/stop", h.apiStop)
 	g.POST("/threads/:id/retry", h.apiRetry)
 	g.POST("/threads/:id/clear", h.apiClearContext)

@@ -18,12 +18,16 @@ import (
 // heartbeat keeps proxies from closing a quiet stream, and lets the page notice a dead one.
 const heartbeat = 15 * time.Second
 
+// listPause is the least time between two redraws of a page's thread list, which every thread of the server can change.
+const listPause = 250 * time.Millisecond
+
 // The kinds of page that have more live regions than the thread list.
 const (
 	pageThread  = "thread"
 	pageUnsaved = "new"  // a thread that its first message will create
 	pageExcerpt = "part" // a stretch from the middle of a thread, whose messages do not change
 	pageInbox   = "inbox"
+	pageAgents  = "agents"
 )
 
 // watch says what a page's stream follows.
@@ -86,6 +90,7 @@ func (h *handlers) live(c echo.Context) error {
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
 
+	listChanged, rested := lists.C, (<-chan time.Time)(nil)
 	for due := true; ; {
 		if (due || len(f.Patches) > 0 || f.Go != "") && (out.frame(f) != nil || f.Go != "" || c.QueryParam("once") != "") {
 			return nil
@@ -94,8 +99,10 @@ func (h *handlers) live(c echo.Context) error {
 		due = false
 		select {
 		case <-own.C:
-		case <-lists.C:
-			why.lists = true
+		case <-listChanged:
+			why.lists, listChanged, rested = true, nil, time.After(listPause)
+		case <-rested:
+			listChanged = lists.C
 		case <-settings.C:
 			why.settings = true
 		case <-beat.C:
@@ -126,6 +133,8 @@ func (v *viewer) next(why wakeups) (f frame, err error) {
 	switch {
 	case v.feed != nil:
 		f, own, err = v.nextOfThread(why)
+	case v.watch.page == pageAgents:
+		own = []*dom.Node{v.agentList()}
 	case v.watch.page == pageInbox:
 		own = make([]*dom.Node, 1)
 		own[0], err = v.inboxList(v.c)

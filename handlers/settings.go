@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"respool/internal/catalog"
+	"respool/internal/dom"
 	"respool/views"
 	"respool/views/settings"
 )
@@ -33,6 +34,7 @@ func (h *handlers) settingsRoutes(g *echo.Group) {
 		{settings.ChannelsURL, h.listChannels, h.channelForm, h.saveChannel, h.confirmDeleteChannel, h.deleteChannel},
 		{settings.PresetsURL, h.listPresets, h.presetForm, h.savePreset, h.confirmDeletePreset, h.deletePreset},
 		{settings.WorkspacesURL, h.listWorkspaces, h.workspaceForm, h.saveWorkspace, h.confirmDeleteWorkspace, h.deleteWorkspace},
+		{settings.AgentsURL, h.listAgents, h.agentForm, h.saveAgent, h.confirmDeleteAgent, h.deleteAgent},
 		{settings.ServersURL, h.listServers, h.serverForm, h.saveServer, h.confirmDeleteServer, h.deleteServer},
 	} {
 		g.GET(s.url, s.list)
@@ -45,6 +47,7 @@ func (h *handlers) settingsRoutes(g *echo.Group) {
 	}
 	g.POST(settings.ChannelsURL+"/test", h.testChannel)
 	g.POST(settings.ChannelsURL+"/default", h.makeDefaultChannel)
+	g.POST(settings.AgentsURL+"/check", h.checkAgent)
 	g.POST(settings.ServersURL+"/reconnect", h.reconnectServer)
 	g.GET(settings.RulesURL, h.listRules)
 	g.POST(settings.RulesURL+"/revoke", h.revokeRule)
@@ -55,11 +58,16 @@ func (h *handlers) settingsRoutes(g *echo.Group) {
 func entryName(c echo.Context) string { return c.QueryParam("name") }
 
 func (h *handlers) settingsPage(c echo.Context, status int, section string, content templ.Component) error {
+	return h.liveSettingsPage(c, status, section, content, "")
+}
+
+// liveSettingsPage is a settings page of a kind that has live regions of its own.
+func (h *handlers) liveSettingsPage(c echo.Context, status int, section string, content templ.Component, page string, regions ...*dom.Node) error {
 	w, err := h.workspace(c)
 	if err != nil {
 		return err
 	}
-	s, err := h.shell(c, "Settings", watch{workspace: w.ID}, 0)
+	s, err := h.shell(c, "Settings", watch{page: page, workspace: w.ID}, 0, regions...)
 	if err != nil {
 		return err
 	}

@@ -71,6 +71,16 @@ func (f *entryForm) decimal(field, text string) *float64 {
 	return &n
 }
 
+// lines reads a list with one item on each line.
+func (f *entryForm) lines(name string) (items []string) {
+	for line := range strings.Lines(f.Get(name)) {
+		if item := strings.TrimSpace(line); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
 // pairs reads a table of names and write-only values.
 func (f *entryForm) pairs(group string) map[string]string {
 	pairs := map[string]string{}

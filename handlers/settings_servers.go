@@ -66,13 +66,7 @@ func (f *entryForm) server() config.MCPServer {
 		}
 		return config.MCPServer{URL: f.text("url"), Headers: f.pairs("headers"), ReadOnlyTools: readOnly}
 	}
-	s := config.MCPServer{Command: f.text("command"), Env: f.pairs("env"), ReadOnlyTools: readOnly}
-	for line := range strings.Lines(f.Get("args")) {
-		if arg := strings.TrimSpace(line); arg != "" {
-			s.Args = append(s.Args, arg)
-		}
-	}
-	return s
+	return config.MCPServer{Command: f.text("command"), Args: f.lines("args"), Env: f.pairs("env"), ReadOnlyTools: readOnly}
 }
 
 func (h *handlers) saveServer(c echo.Context) error {

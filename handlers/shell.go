@@ -134,6 +134,13 @@ func answerer(r catalog.Resolved) string {
 	}
 }
 
+func connection(r catalog.Resolved) *views.Connection {
+	if r.Status == nil {
+		return nil
+	}
+	return &views.Connection{State: r.Status.State, Sessions: r.Status.Sessions}
+}
+
 func (h *handlers) controls(c echo.Context, t thread.Thread, saved bool, leaf string) (views.Controls, catalog.Resolved, error) {
 	w, err := h.Catalog.Workspace(ctx(c), t.Workspace)
 	if err != nil {
@@ -144,5 +151,5 @@ func (h *handlers) controls(c echo.Context, t thread.Thread, saved bool, leaf st
 		return views.Controls{}, resolved, err
 	}
 	b, err := h.boardOf(c, t, resolved.Plans)
-	return views.Controls{Thread: t, Board: b, Saved: saved, Leaf: leaf, Answerer: answerer(resolved), Folder: w.Dir != ""}, resolved, err
+	return views.Controls{Thread: t, Board: b, Saved: saved, Leaf: leaf, Answerer: answerer(resolved), Connection: connection(resolved), Folder: w.Dir != ""}, resolved, err
 }

@@ -46,7 +46,7 @@ func (c *Catalog) Servers() []Server {
 			shown.Connected, shown.Error, shown.Tools = health[i].State == mcp.Connected, health[i].Error, health[i].Tools
 		}
 		if srv.locked {
-			shown.Error = "Its secret values cannot be read, because the secret file in the data folder was lost or replaced. Enter them again."
+			shown.Error = "Its " + lockedSecrets + "."
 		}
 		out = append(out, shown)
 	}

@@ -74,6 +74,14 @@ type ModelEnd struct {
 	Finish string `json:"finish,omitempty"`
 	Usage  *Usage `json:"usage,omitempty"`
 	Copied bool   `json:"copied,omitempty"` // by a branch, so that its usage is counted elsewhere
+	// Context is given by an outside agent, whose usage covers many model calls.
+	Context *ContextUse `json:"context,omitempty"`
+}
+
+// ContextUse is how many tokens an outside agent's session holds, and how many it can.
+type ContextUse struct {
+	Used int `json:"used"`
+	Size int `json:"size,omitempty"`
 }
 
 // ModelFail ends an attempt that failed and that another will follow.

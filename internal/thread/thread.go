@@ -133,6 +133,9 @@ func (t *Thread) Apply(e Event) {
 		if d.Usage != nil && e.Message != t.Runs[Delegated].Message {
 			t.ContextUsed = d.Usage.Input + d.Usage.Output
 		}
+		if d.Context != nil && e.Message != t.Runs[Delegated].Message {
+			t.ContextUsed, t.ContextSize = d.Context.Used, d.Context.Size
+		}
 	case Summary:
 		if !d.Copied {
 			t.Usage.Add(d.Usage)

@@ -43,8 +43,11 @@ func (t *turn) update(u sdk.SessionUpdate) {
 			tasks[i] = task(entry.Content, string(entry.Status))
 		}
 		t.out.Tasks(tasks)
-	case u.UsageUpdate != nil && value(u.UsageUpdate.Cost).Currency == "USD":
-		t.out.TotalCost(u.UsageUpdate.Cost.Amount)
+	case u.UsageUpdate != nil:
+		t.out.Context(int(u.UsageUpdate.Used), int(u.UsageUpdate.Size))
+		if cost := value(u.UsageUpdate.Cost); cost.Currency == "USD" {
+			t.out.TotalCost(cost.Amount)
+		}
 	case u.Notice != nil:
 		t.out.Notice(strings.TrimSpace(u.Notice.Title + "\n" + value(u.Notice.Description)))
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -60,7 +61,10 @@ func (c *Call) merge(u Call) {
 	c.Name, c.Title, c.Kind = cmp.Or(u.Name, c.Name), cmp.Or(u.Title, c.Title), cmp.Or(u.Kind, c.Kind)
 	c.Status, c.Output, c.ExitCode = cmp.Or(u.Status, c.Status), cmp.Or(u.Output, c.Output), cmp.Or(u.ExitCode, c.ExitCode)
 	args := fields(u.Args)
-	if len(args) > 0 {
+	if known := fields(c.Args); len(args) > 0 && len(known) > 0 { // a request for permission may repeat only some
+		maps.Copy(known, args)
+		c.Args, _ = json.Marshal(known) // it has just been read as JSON
+	} else if len(args) > 0 {
 		c.Args = bytes.Clone(u.Args)
 	}
 	if len(u.Edits) > 0 {
@@ -103,6 +107,14 @@ func (c *Call) reads() bool { return c.Kind == KindRead || c.Kind == KindSearch 
 
 func (c *Call) runs() bool { return c.Kind == KindExecute && c.Command != "" }
 
+// described reports whether enough is known of the call to give it its title.
+func (c *Call) described() bool {
+	if c.Kind == KindExecute {
+		return c.Command != ""
+	}
+	return c.Args != nil || len(c.Edits) > 0
+}
+
 // event describes the call for people as the built-in tools would.
 func (c *Call) event(id, dir string) thread.ToolCall {
 	e := thread.ToolCall{Call: id, Name: cmp.Or(c.Name, string(c.Kind), "tool"), Args: c.Args}
@@ -118,6 +130,9 @@ func (c *Call) event(id, dir string) thread.ToolCall {
 			first += " …"
 		}
 		e.Title, e.Code, e.Language = tool.Title("Run", first), c.Command, "bash"
+		if place := relative(dir, args.text("workdir", "cwd", "dir_path")); place != "" && place != "." && dir != "" {
+			e.Title = tool.Title("In", place+":", "run", first)
+		}
 	case verb != "" && path != "":
 		e.Title = tool.Title(verb, path)
 	case c.Kind == KindSearch && pattern != "":
@@ -149,6 +164,8 @@ func (c *Call) diff(dir string, made bool) *thread.Widget {
 	if len(c.Edits) == 0 {
 		return nil
 	}
+	args := fields(c.Args)
+	everywhere := string(args["replace_all"]) == "true" || string(args["replaceAll"]) == "true"
 	var patch strings.Builder
 	for _, e := range c.Edits {
 		if e.Patch != "" {
@@ -167,8 +184,8 @@ func (c *Call) diff(dir string, made bool) *thread.Widget {
 			from = "/dev/null"
 		case before == "":
 			before = whole
-		case strings.Count(whole, before) == 1:
-			before, after = whole, strings.Replace(whole, before, after, 1)
+		case strings.Count(whole, before) == 1, everywhere && strings.Contains(whole, before):
+			before, after = whole, strings.ReplaceAll(whole, before, after)
 		case !strings.HasSuffix(before, "\n"): // a fragment is not the end of its file
 			before, after = before+"\n", after+"\n"
 		}

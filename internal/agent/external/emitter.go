@@ -92,6 +92,13 @@ func (e *Emitter) usage() *thread.Usage {
 // TotalCost reports what the whole session has cost, in US dollars. The turn is charged the increase.
 func (e *Emitter) TotalCost(dollars float64) { e.locked(func() { e.totalCost = &dollars }) }
 
+// Context reports how many tokens the session holds, and how many it can, or zero.
+func (e *Emitter) Context(used, size int) {
+	if used > 0 {
+		e.locked(func() { e.end.Context = &thread.ContextUse{Used: used, Size: size} })
+	}
+}
+
 // Finish says why the turn ended, when that is "length" or "filtered".
 func (e *Emitter) Finish(reason string) { e.locked(func() { e.end.Finish = reason }) }
 

@@ -42,7 +42,7 @@ func (e *Emitter) Tool(update Call) {
 			if more, ok := strings.CutPrefix(update.Output, c.live.String()); ok {
 				e.output(c, more)
 			}
-		case c.Args != nil || len(c.Edits) > 0:
+		case c.described():
 			e.log(c)
 		}
 	})
@@ -97,7 +97,7 @@ func (e *Emitter) settle(c *call) {
 	e.start(c)
 	result := thread.ToolResult{Call: c.id, Status: c.Status, Output: shorten(cmp.Or(c.Output, c.live.String()))}
 	switch {
-	case c.Status == thread.StepFailed && e.asking.Err() != nil:
+	case e.asking.Err() != nil && (c.Status == thread.StepFailed || c.runs() && c.ExitCode == nil):
 		result.Status, result.Output = thread.StepCancelled, lines(result.Output, toldStopped)
 	case c.runs():
 		result.Widget = tool.Terminal{Command: c.Command, Output: result.Output, ExitCode: c.ExitCode}.Widget()

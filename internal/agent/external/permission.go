@@ -1,6 +1,7 @@
 package external
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -29,7 +30,10 @@ var expired = Verdict{Expired: true, Reason: "The request expired before anyone 
 // rules, by a standing rule, or else by a person. It blocks until then, or until ctx or the turn
 // ends, so call it on a goroutine other than the one that reads from the agent. Always
 // answer the agent for this one call: standing rules are Respool's to keep.
-func (e *Emitter) Ask(ctx context.Context, update Call) Verdict {
+func (e *Emitter) Ask(ctx context.Context, update Call) Verdict { return e.hold(ctx, update, e.decide) }
+
+// hold keeps a call waiting until decide returns, and logs what follows from that.
+func (e *Emitter) hold(ctx context.Context, update Call, decide func(context.Context, *Call, string, *thread.Widget) Verdict) Verdict {
 	var c *call
 	var asked Call
 	e.work(func() {
@@ -52,7 +56,7 @@ func (e *Emitter) Ask(ctx context.Context, update Call) Verdict {
 	defer cancel()
 	defer context.AfterFunc(e.asking, cancel)()
 
-	v := e.decide(ctx, &asked, c.id, c.shown)
+	v := decide(ctx, &asked, c.id, c.shown)
 	e.locked(func() {
 		switch {
 		case v.Allow:
@@ -82,7 +86,7 @@ func (e *Emitter) decide(ctx context.Context, c *Call, id string, diff *thread.W
 	if c.runs() {
 		request.Widget = tool.Terminal{Command: c.Command}.Widget()
 	} else if diff == nil {
-		request.Widget = details(c.Args)
+		request.Widget = details(c)
 	}
 	var covered bool
 	if covered, request.Rule = e.run.scope.standing(ctx, c); covered {
@@ -102,13 +106,13 @@ func (e *Emitter) decide(ctx context.Context, c *Call, id string, diff *thread.W
 	return Verdict{Reason: "The person refused this call."}
 }
 
-// details lists a call's arguments, or is nil without any.
-func details(raw json.RawMessage) *thread.Widget {
-	args := fields(raw)
-	if len(args) == 0 {
-		return nil
-	}
+// details lists a call's arguments. Without any it gives the agent's title, which is then all there is to go by, uncut.
+func details(c *Call) *thread.Widget {
+	args := fields(c.Args)
 	var list tool.KeyValue
+	if len(args) == 0 {
+		list.Items = []tool.Pair{{Key: "request", Value: cmp.Or(c.Title, c.Name)}}
+	}
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		value := args.text(name)
 		if value == "" {

@@ -67,6 +67,19 @@ func (t Target) Start(args []string, defaults ...string) (*Process, error) {
 	return p, nil
 }
 
+// Getenv returns a variable as Start would give it to the program.
+func (t Target) Getenv(name string) string {
+	if value, ok := t.Env[name]; ok {
+		return value
+	}
+	for _, entry := range slices.Backward(t.launcher.environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
 func start(cmd *exec.Cmd) (*Process, error) {
 	// The pipes are our own, because those of exec.Cmd close when the program exits, with its last words unread.
 	stdinR, stdinW, inErr := os.Pipe()

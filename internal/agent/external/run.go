@@ -170,7 +170,7 @@ func (r *run) prompt(ctx context.Context, prompt Prompt, number int) error {
 		return err
 	}
 	explained := r.seat.fail("answer", err)
-	if out.began && Ended(err) {
+	if _, cut := errors.AsType[agent.Cut](err); cut || out.began && Ended(err) {
 		return agent.Cut{Err: explained}
 	}
 	return explained

@@ -47,6 +47,9 @@ func Script(folder string) llmtest.Script {
 		case task == "plan" && calls == 0:
 			call("TaskCreate", `{"subject":"Tidy the notes","description":"All of them"}`,
 				"todowrite", `{"todos":[{"id":"1","content":"Tidy the notes","status":"pending","priority":"high"}]}`)
+		case task == "board" && calls == 0:
+			const note = `{"text":"Noted by the agent"}`
+			call("mcp__respool__add_note", note, "respool_add_note", note)
 		default:
 			c.Text("Finished ", task, ".")
 		}

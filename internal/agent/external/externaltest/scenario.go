@@ -127,7 +127,7 @@ func Alive(pid string) bool {
 
 // Scenario takes a real agent through reasoning, permission requests, an edit, a command, a denial, a
 // to-do list, a cancel, and a restart with a request open. define returns the agent for a model and a folder.
-func Scenario(t *testing.T, define func(model *llmtest.Server, folder string) config.Agent) {
+func Scenario(t *testing.T, define func(model *llmtest.Server, folder string) config.Agent) *Rig {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("title\ndraft\nend\n"), 0o600)
@@ -191,5 +191,17 @@ func Scenario(t *testing.T, define func(model *llmtest.Server, folder string) co
 	}
 	if r.File("denied.txt") != "" {
 		t.Fatal("a command ran that was never allowed")
+	}
+	return r
+}
+
+// PlanMode goes on from Scenario: the agent uses the board's tools unasked, and cannot run a command while it plans.
+func (r *Rig) PlanMode() {
+	r.t.Helper()
+	r.Post("/api/threads/"+r.ID+"/plan", `{"action":"on"}`).Want(http.StatusOK)
+	r.Want(r.Ask(r.ID, "Take a note. [[board]]"), thread.Done, `"title":"Board: add note"`, "Finished board.")
+	r.Want(r.Ask(r.ID, "Go ahead. [[deny]]"), thread.Done, `"status":"denied"`, "plan mode", "Finished deny.")
+	if !strings.Contains(r.Get("/api/threads/"+r.ID+"/board").Body, "Noted by the agent") || r.File("denied.txt") != "" {
+		r.t.Fatalf("want a note and no file:\n%s", r.Events())
 	}
 }

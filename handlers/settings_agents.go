@@ -1,0 +1,142 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/catalog"
+	"respool/internal/config"
+	"respool/internal/dom"
+	"respool/views/settings"
+)
+
+func (h *handlers) listAgents(c echo.Context) error {
+	list := h.agentList()
+	return h.liveSettingsPage(c, http.StatusOK, settings.AgentsURL, settings.Agents(list), pageAgents, list)
+}
+
+func (h *handlers) agentList() *dom.Node {
+	var rows []settings.Agent
+	for _, a := range h.Catalog.OutsideAgents() {
+		s := a.Status
+		rows = append(rows, settings.Agent{
+			Agent: a.Agent, Origin: h.origin(a.Source, ""), State: s.State, Problem: s.Problem, Threads: s.Threads, Found: s.Found, Checks: a.Checks,
+		})
+	}
+	return settings.AgentList(rows)
+}
+
+// readyAgent is the ready entry that the request names, or the zero value.
+func readyAgent(c echo.Context) config.ReadyAgent {
+	for _, r := range config.ReadyAgents() {
+		if r.ID == c.FormValue("ready") {
+			return r
+		}
+	}
+	return config.ReadyAgent{}
+}
+
+// namedAgent is the agent that the address names, or the start of a new one.
+func (h *handlers) namedAgent(c echo.Context) (catalog.OutsideAgent, error) {
+	if entryName(c) == "" {
+		return catalog.OutsideAgent{}, nil
+	}
+	return h.Catalog.OutsideAgent(entryName(c))
+}
+
+func (h *handlers) agentForm(c echo.Context) error {
+	stored, err := h.namedAgent(c)
+	if err != nil {
+		return err
+	}
+	a := stored.Agent
+	if entryName(c) == "" {
+		a = readyAgent(c).Agent
+	}
+	f := settings.Form{Values: url.Values{
+		"name": {a.Name}, "kind": {cmp.Or(a.Kind, "acp")}, "command": {a.Command}, "args": {strings.Join(a.Args, "\n")},
+		"env.name": sortedNames(a.Env), "url": {a.URL}, "headers.name": sortedNames(a.Headers), "mode": {a.Mode},
+	}}
+	if a.AsksFirst {
+		f.Set("asksFirst", "yes")
+	}
+	if stored.Locked {
+		f.Problem = stored.Status.Problem
+	}
+	return h.showAgent(c, http.StatusOK, stored, f)
+}
+
+func (h *handlers) showAgent(c echo.Context, status int, a catalog.OutsideAgent, f settings.Form) error {
+	if !a.Locked {
+		f.Kept = slices.Concat(f.Kept, sortedNames(a.Env), sortedNames(a.Headers))
+	}
+	return h.settingsPage(c, status, settings.AgentsURL, settings.AgentForm(newEditor(c, settings.AgentsURL, f, h.origin(a.Source, "")), readyAgent(c)))
+}
+
+// agent reads the inputs of the chosen kind only.
+func (f *entryForm) agent() config.Agent {
+	a := config.Agent{Kind: f.text("kind"), AsksFirst: f.Get("asksFirst") != ""}
+	if a.Kind == "opencode" {
+		if a.URL, a.Headers = f.text("url"), f.pairs("headers"); a.URL == "" {
+			f.refuse("url", "enter the server's URL")
+		}
+		return a
+	}
+	a.Command, a.Args, a.Env = f.text("command"), f.lines("args"), f.pairs("env")
+	if a.Kind == "acp" {
+		a.Mode = f.text("mode")
+	}
+	return a
+}
+
+func (h *handlers) saveAgent(c echo.Context) error {
+	a, err := h.namedAgent(c)
+	if err != nil {
+		return err
+	}
+	f, err := readEntryForm(c)
+	if err != nil {
+		return err
+	}
+	e := catalog.AgentEdit{Agent: f.agent(), Draft: f.Draft}
+	e.Name, e.New = f.entryName(c)
+	switch {
+	case f.wantsRow():
+	case f.mistake != nil:
+		err = f.mistake
+	default:
+		if err = h.Catalog.SaveAgent(ctx(c), e); err == nil {
+			return h.finish(c, settings.AgentsURL, "Saved", e.Name, h.Catalog.CheckAgent(e.Name))
+		}
+	}
+	status, err := f.blame(err)
+	if err != nil {
+		return err
+	}
+	f.hold(h.Catalog.HoldAgent(e))
+	return h.showAgent(c, status, a, f.Form)
+}
+
+func (h *handlers) checkAgent(c echo.Context) error {
+	if err := h.Catalog.CheckAgent(entryName(c)); err != nil {
+		return err
+	}
+	return goTo(c, settings.AgentsURL)
+}
+
+func (h *handlers) confirmDeleteAgent(c echo.Context) error {
+	a, err := h.Catalog.OutsideAgent(entryName(c))
+	if err != nil {
+		return err
+	}
+	return h.confirmDelete(c, settings.AgentsURL, a.Name, "Its settings will be erased. Its threads stay, and need another agent or a model to go on.")
+}
+
+func (h *handlers) deleteAgent(c echo.Context) error {
+	return h.finish(c, settings.AgentsURL, "Deleted", entryName(c), h.Catalog.DeleteAgent(ctx(c), entryName(c)))
+}

@@ -1,0 +1,82 @@
+package acp_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"respool/internal/agent/external/externaltest"
+	"respool/internal/config"
+)
+
+// rig is a server whose agent is the helper.
+type rig struct {
+	*externaltest.Rig
+	t    *testing.T
+	home string
+}
+
+func helperAgent(t *testing.T) config.Agent {
+	t.Helper()
+	program, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return config.Agent{Name: "Coder", Kind: "acp", Command: program, Env: map[string]string{homeVariable: t.TempDir(), "HELPER_NAME": "claude", "KEY": helperKey}}
+}
+
+func start(t *testing.T, changes ...func(*config.Agent)) rig {
+	t.Helper()
+	t.Parallel()
+	a := helperAgent(t)
+	for _, change := range changes {
+		change(&a)
+	}
+	return rig{externaltest.Start(t, t.TempDir(), a), t, a.Env[homeVariable]}
+}
+
+// noted returns the lines that the helper has written to one of its files.
+func (r rig) noted(name string) []string {
+	data, _ := os.ReadFile(filepath.Join(r.home, name))
+	return strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' })
+}
+
+func (r rig) prompts() (all []heard) {
+	for _, line := range r.noted("prompts") {
+		var h heard
+		if err := json.Unmarshal([]byte(line), &h); err != nil {
+			r.t.Fatal(err)
+		}
+		all = append(all, h)
+	}
+	return all
+}
+
+func (r rig) lastPrompt() heard { return r.prompts()[len(r.prompts())-1] }
+
+func (r rig) sessions() []string {
+	files, _ := filepath.Glob(filepath.Join(r.home, "session-*"))
+	return files
+}
+
+func (r rig) write(name, text string) {
+	r.t.Helper()
+	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// noneLeft waits until every process of the helper's has ended.
+func (r rig) noneLeft() {
+	r.t.Helper()
+	if _, err := os.Stat("/proc/self/stat"); err != nil {
+		r.t.Skip("processes are looked for in /proc")
+	}
+	if len(r.noted("pids")) == 0 {
+		r.t.Fatal("no process was started")
+	}
+	externaltest.Eventually(r.t, "the agent's processes to end", func() bool { return !slices.ContainsFunc(r.noted("pids"), externaltest.Alive) })
+}
