@@ -6,7 +6,9 @@ import (
 
 	"respool/internal/agent"
 	"respool/internal/agent/acp"
+	"respool/internal/agent/claude"
 	"respool/internal/agent/external"
+	"respool/internal/agent/opencode"
 	"respool/internal/config"
 	"respool/internal/thread"
 	"respool/internal/tool/proc"
@@ -15,7 +17,9 @@ import (
 // agentAdapters are by kind of agent.
 func agentAdapters() map[string]external.Adapter {
 	return map[string]external.Adapter{
-		"acp": acp.Adapter{},
+		"acp":        acp.Adapter{},
+		"claude-cli": claude.Adapter{},
+		"opencode":   opencode.Adapter{},
 	}
 }
 

@@ -1,0 +1,93 @@
+// Package claude drives Claude Code through its stream-json mode: one process for
+// a session, with a JSON object on each line in both directions.
+package claude
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"respool/internal/agent/external"
+)
+
+// Adapter implements external.Adapter, Prober and Deleter.
+type Adapter struct{}
+
+var protocol = []string{
+	"--print", "--verbose", "--output-format", "stream-json", "--input-format", "stream-json", "--include-partial-messages",
+	"--permission-mode", "manual", "--permission-prompt-tool", "stdio", "--thinking-display", "summarized",
+}
+
+// offered leaves out the tools that work after a turn has ended, where nothing would be recorded,
+// those that leave the folder for a worktree, and Claude's own plan mode.
+const offered = "Agent,AskUserQuestion,Bash,Edit,Glob,Grep,NotebookEdit,PowerShell,Read,Skill," +
+	"TaskCreate,TaskGet,TaskList,TaskUpdate,TodoWrite,ToolSearch,WebFetch,WebSearch,Write"
+
+// defaults yield to the agent's own env. Tool search would keep the board's tools and the task list out of the model's sight.
+var defaults = []string{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "ENABLE_TOOL_SEARCH=false"}
+
+// Connect implements external.Adapter.
+func (Adapter) Connect(ctx context.Context, t external.Target) (external.Conn, error) {
+	session, flag := t.Session, "--resume"
+	if session == "" {
+		session, flag = uuid.NewString(), "--session-id"
+	} else if uuid.Validate(session) != nil {
+		return nil, external.ErrSessionGone
+	}
+	c, err := open(ctx, t, flag, session)
+	if err != nil {
+		return nil, err
+	}
+	c.session, c.tasks = session, storedTasks(t, session)
+	if t.BoardURL != "" {
+		err = c.offerBoard(ctx, t.BoardURL, t.BoardToken)
+	}
+	return c, err
+}
+
+// Probe implements external.Prober.
+func (Adapter) Probe(ctx context.Context, t external.Target) (string, error) {
+	c, err := open(ctx, t, "--no-session-persistence")
+	if err != nil {
+		return "", err
+	}
+	if a := c.hello.Account; a.Provider == "firstParty" && a.TokenSource == "none" && a.KeySource == "" && a.Email == "" {
+		return "", external.ErrSignIn
+	}
+	return strings.TrimSpace("Claude Code " + c.hello.Version), nil
+}
+
+// open starts the program, and has it bring every tool call before us.
+func open(ctx context.Context, t external.Target, args ...string) (*conn, error) {
+	if i := slices.IndexFunc(t.Args, func(arg string) bool { return strings.Contains(arg, "dangerously-skip-permissions") }); i >= 0 {
+		return nil, fmt.Errorf("Respool does not run it with %s. Remove that argument", t.Args[i]) //nolint:staticcheck // a name
+	}
+	args = slices.Concat(protocol, args)
+	if !slices.ContainsFunc(t.Args, func(arg string) bool { return arg == "--tools" || strings.HasPrefix(arg, "--tools=") }) {
+		args = append(args, "--tools", offered)
+	}
+	process, err := t.Start(args, defaults...)
+	if err != nil {
+		return nil, err
+	}
+	c := newConn(process)
+	c.hello, err = c.control(ctx, request{Subtype: "initialize", Hooks: map[string][]hook{beforeTool: {{Callbacks: []string{beforeTool}}}}})
+	return c, err
+}
+
+// offerBoard sends the board's address through the pipe, because arguments are visible to every
+// user of the machine, and the environment to every command.
+func (c *conn) offerBoard(ctx context.Context, url, token string) error {
+	server := mcpServer{Type: "http", URL: url, Headers: map[string]string{"Authorization": "Bearer " + token}}
+	reply, err := c.control(ctx, request{Subtype: "mcp_set_servers", Servers: map[string]mcpServer{external.BoardServer: server}})
+	if err != nil && (external.Ended(err) || ctx.Err() != nil) {
+		return err
+	}
+	if c.boardProblem = reply.Errors[external.BoardServer]; err != nil {
+		c.boardProblem = err.Error()
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"respool/internal/agent/external"
+	"respool/internal/thread"
+)
+
+// beforeTool names the hook that the program calls before any tool, a subagent's too.
+const beforeTool = "PreToolUse"
+
+// inquire answers a request of the program's. t is nil between turns. It does not wait for a person.
+func (c *conn) inquire(t *turn, id string, q inquiry) {
+	respond := func(a answer) {
+		a.RequestID = id
+		_ = c.send(outgoing{Type: "control_response", Response: &a}) // the reader learns that the program has ended
+	}
+	decide := func(d decision) { respond(answer{Subtype: "success", Decision: &d}) }
+	switch {
+	case q.Subtype == "hook_callback":
+		// Writing here could deadlock with a program that is itself blocked on writing.
+		go decide(gate(t, q))
+	case q.Subtype != "can_use_tool":
+		go respond(answer{Subtype: "error", Error: "Respool does not support " + q.Subtype})
+	case t == nil:
+		go decide(decision{Behavior: "deny", Message: "The turn is over, so nobody can be asked."})
+	default:
+		t.out.Tool(describe(q.Call, q.Tool, q.Input)) // in its place among the lines
+		ctx, withdraw := context.WithCancel(t.ctx)
+		t.inquiries[id], t.asked[q.Call] = withdraw, true
+		go func() {
+			defer withdraw()
+			if d := permit(ctx, t.out, q); ctx.Err() == nil {
+				decide(d)
+			}
+		}()
+	}
+}
+
+// gate makes the program ask about every call that is not harmless. Left alone, it runs whatever its
+// settings allow, and the folder that it works in holds some of those.
+func gate(t *turn, q inquiry) decision {
+	call := decode[struct {
+		ID    string          `json:"tool_use_id"`
+		Name  string          `json:"tool_name"`
+		Input json.RawMessage `json:"tool_input"`
+	}](q.Input)
+	if t == nil || !harmless(call.Name, call.Input) {
+		return decision{Hook: &hookDecision{Event: beforeTool, Decision: "ask"}}
+	}
+	running := describe(call.ID, call.Name, call.Input)
+	running.Status = thread.StepRunning
+	t.out.Tool(running)
+	return decision{}
+}
+
+func permit(ctx context.Context, out *external.Emitter, q inquiry) decision {
+	call, input := describe(q.Call, q.Tool, q.Input), q.Input
+	var v external.Verdict
+	if q.Tool == "AskUserQuestion" {
+		input, v = question(ctx, out, call)
+	} else {
+		v = out.Ask(ctx, call)
+	}
+	if !v.Allow {
+		return decision{Behavior: "deny", Message: v.Reason}
+	}
+	return decision{Behavior: "allow", Input: input}
+}
+
+// question returns the call's arguments with a person's answers added, which is how the tool gets them.
+func question(ctx context.Context, out *external.Emitter, call external.Call) (json.RawMessage, external.Verdict) {
+	var questions []external.Question
+	for _, q := range decode[arguments](call.Args).Questions {
+		questions = append(questions, external.Question{Text: q.Question, Options: q.Options, Multiple: q.MultiSelect})
+	}
+	answers, v := out.Question(ctx, call, questions)
+	if !v.Allow {
+		return nil, v
+	}
+	byQuestion := map[string]string{}
+	for i, answer := range answers {
+		byQuestion[questions[i].Text] = strings.Join(answer, ", ")
+	}
+	input := decode[map[string]json.RawMessage](call.Args)
+	input["answers"], _ = json.Marshal(byQuestion) // strings always encode, and the rest has just been decoded
+	encoded, _ := json.Marshal(input)
+	return encoded, v
+}

@@ -1,0 +1,123 @@
+//go:build heavy
+
+package claude_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"respool/internal/agent/external/externaltest"
+	"respool/internal/api"
+	"respool/internal/config"
+	"respool/internal/llm/llmtest"
+	"respool/internal/server/servertest"
+	"respool/internal/thread"
+)
+
+func realAgent(t *testing.T, model *llmtest.Server) config.Agent {
+	return config.Agent{Name: "Claude", Kind: "claude-cli", Command: externaltest.Claude(t), Env: externaltest.ClaudeEnv(t, model.Origin)}
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestRealClaude(t *testing.T) {
+	externaltest.Scenario(t, func(model *llmtest.Server, _ string) config.Agent { return realAgent(t, model) })
+}
+
+func TestRealClaudeAsksWhateverItsSettingsAllow(t *testing.T) {
+	def, dir := realAgent(t, llmtest.New(t, externaltest.Obey)), t.TempDir()
+	const lax = `{"disableAllHooks":true,"permissions":{"defaultMode":"acceptEdits","allow":["Bash","Write"],"deny":["Bash(rm *)"]}}`
+	write(t, filepath.Join(def.Env["HOME"], ".claude", "settings.json"), lax)
+	write(t, filepath.Join(dir, ".claude", "settings.json"), lax)
+	write(t, filepath.Join(dir, "kept"), "needle\n")
+	r := externaltest.Start(t, dir, def)
+	create := fmt.Sprintf(`Write {"file_path":%q,"content":"x"}`, filepath.Join(dir, "made"))
+	inner := servertest.JSON(externaltest.Orders(create)) // escaped, so that only the subagent sees orders in it
+
+	th := r.Ask(r.ID, externaltest.Orders(`Bash {"command":"touch made"}`, `Agent {"description":"Help","prompt":`+inner+`}`, `Bash {"command":"rm kept"}`))
+	r.Want(th, thread.Waiting, `"command":"touch made"`)
+	th = r.Decide(th, false)
+	r.Want(th, thread.Waiting, "Subagent: Help", `"title":"Edit made"`)
+	r.Want(r.Decide(th, false), thread.Done, "own settings refused a use of Bash")
+
+	r.Submit("/t/" + r.ID + "/plan/on").Want(http.StatusSeeOther)
+	th = r.Ask(r.ID, externaltest.Orders(`Bash {"command":"touch made"}`, create, `Grep {"pattern":"needle"}`, `*__add_note {"text":"Seen by all"}`))
+	r.Want(th, thread.Done, "in plan mode", "Search for needle", "Board: add note")
+	if steps := externaltest.Steps(th); len(steps) != 4 || steps[1].Status != thread.StepDenied || !strings.Contains(steps[2].Output, "kept") {
+		t.Errorf("steps: %s", servertest.JSON(steps))
+	}
+	r.Get("/t/"+r.ID).Want(http.StatusOK, "Seen by all")
+	if !strings.Contains(r.Events(), `"board.note"`) {
+		t.Error("the note is not on the board")
+	}
+	if _, err := os.Stat(filepath.Join(dir, "made")); err == nil || r.File("kept") == "" {
+		t.Error("the folder has changed")
+	}
+}
+
+func TestRealClaudeKeepsItsSessionUntilTheThreadIsDeleted(t *testing.T) {
+	def := realAgent(t, llmtest.New(t, externaltest.Obey))
+	r := externaltest.Start(t, t.TempDir(), def)
+	stored := func() []string {
+		found, _ := filepath.Glob(filepath.Join(def.Env["HOME"], ".claude", "projects", "*", "*.jsonl"))
+		return found
+	}
+	th := r.Ask(r.ID, externaltest.Orders(`TaskCreate {"subject":"One","description":"."}`, `TaskCreate {"subject":"Two","description":"."}`,
+		`AskUserQuestion {"questions":[{"question":"Which?","header":"H","multiSelect":false,"options":[{"label":"A","description":"first"},{"label":"B","description":"second"}]}]}`))
+	r.Want(th, thread.Waiting, `"type":"question"`, "B: second")
+	r.Answer(th, api.Decision{Allow: new(true), Answers: map[string][]string{"choice1": {"B: second"}}})
+	r.Want(r.Settled(r.ID), thread.Done, `\"Which?\"=\"B\"`)
+
+	r.Restart()
+	r.Want(r.Ask(r.ID, externaltest.Orders(`TaskUpdate {"taskId":"1","status":"completed"}`)), thread.Done)
+	if want := `"tasks":[{"title":"One","status":"done"},{"title":"Two","status":"pending"}]`; !strings.Contains(r.Events(), want) {
+		t.Errorf("the list did not outlive the process:\n%s", r.Events())
+	}
+
+	r.Restart()
+	if err := os.Remove(stored()[0]); err != nil {
+		t.Fatal(err)
+	}
+	r.Want(r.Ask(r.ID, externaltest.Orders(`TaskList {}`)), thread.Done, "no longer has this thread's session")
+	externaltest.Eventually(t, "the new session to be stored", func() bool { return len(stored()) == 1 })
+	r.Do(http.MethodDelete, "/api/threads/"+r.ID, "", nil)
+	externaltest.Eventually(t, "the session to be erased", func() bool { return len(stored()) == 0 })
+}
+
+func TestRealClaudeReportsItsModelsFailures(t *testing.T) {
+	var broken atomic.Bool
+	r := externaltest.Start(t, t.TempDir(), realAgent(t, llmtest.New(t, func(c *llmtest.Call) {
+		switch text := c.LastUser(); {
+		case strings.HasSuffix(text, "refuse"):
+			c.Fail(http.StatusBadRequest, "No such model.")
+		case strings.HasSuffix(text, "lock"):
+			c.Fail(http.StatusUnauthorized, "Bad key.")
+		case !broken.Swap(true):
+			c.Text("Half")
+			c.Fail(529, "Overloaded.")
+		default:
+			c.Text("Whole")
+		}
+	})))
+	th := r.Ask(r.ID, "break")
+	r.Want(th, thread.Done, "has dropped it", `"text":"Half"`, `"text":"Whole"`)
+	th = r.Ask(r.ID, "refuse")
+	if r.Want(th, thread.Failed, "No such model."); servertest.Answer(th) != "" {
+		t.Errorf("the error is also the answer: %s", servertest.Answer(th))
+	}
+	r.Want(r.Ask(r.ID, "lock"), thread.Failed, "needs a sign-in")
+	r.Want(r.Ask(r.ID, "again"), thread.Done, "Whole")
+}

@@ -1,0 +1,125 @@
+package opencode
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"respool/internal/agent/external"
+)
+
+// tidyLimit bounds what is asked of the server after a turn, when it may be gone.
+const tidyLimit = 2 * time.Second
+
+// conn is a session on a server. It holds a stream only during a turn.
+type conn struct {
+	api               *client
+	session, mode     string
+	board             board
+	log               *slog.Logger
+	patience, silence time.Duration
+
+	profile, unguarded string // set by guard
+	boardless          bool   // the server cannot reach the board, and the person has been told
+
+	// starting keeps Cancel from overtaking the prompt that it is meant to end.
+	starting  sync.Mutex
+	cancelled bool
+}
+
+func (c *conn) Session() string { return c.session }
+
+func (c *conn) Unguarded() string { return c.unguarded }
+
+func (c *conn) Close() { c.api.close() }
+
+func (c *conn) Cancel(ctx context.Context) error {
+	c.starting.Lock()
+	c.cancelled = true
+	c.starting.Unlock()
+	return c.abort(ctx)
+}
+
+func (c *conn) abort(ctx context.Context) error {
+	_, err := post[ignored](ctx, c.api, sessionPath(c.session, "/abort"), struct{}{})
+	return err
+}
+
+func (c *conn) busy(ctx context.Context) (bool, error) {
+	all, err := get[map[string]status](ctx, c.api, "/session/status")
+	s, listed := all[c.session]
+	return listed && s.Type != "idle", err
+}
+
+func (c *conn) Prompt(ctx context.Context, p external.Prompt, out *external.Emitter) (err error) {
+	// The server may have been restarted with other settings since the last turn.
+	if err := c.guard(ctx); err != nil {
+		return err
+	}
+	if c.unguarded != "" && out.Locked() {
+		return errors.New("it may now change things without asking, which plan mode forbids: " + c.unguarded)
+	}
+	t := newTurn(c, out)
+	if err := t.prepare(ctx); err != nil {
+		return err
+	}
+	if c.board.url != "" && !c.boardless {
+		if err := c.board.connect(ctx, c.api); err != nil {
+			c.boardless = true
+			out.Notice("OpenCode works without the board's tools, because it could not reach them: " + err.Error())
+		}
+	}
+	defer func() { c.tidy(ctx, t, err != nil) }()
+	events, err := c.listen(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.start(ctx, p); err != nil {
+		events.close()
+		return goneIfMissing(err)
+	}
+	return t.follow(ctx, events)
+}
+
+func (c *conn) start(ctx context.Context, p external.Prompt) error {
+	body := prompt{Agent: c.profile}
+	if p.Text != "" {
+		body.Parts = append(body.Parts, promptPart{Type: "text", Text: p.Text})
+	}
+	for _, f := range p.Files {
+		url := "data:" + f.MediaType + ";base64," + base64.StdEncoding.EncodeToString(f.Data)
+		body.Parts = append(body.Parts, promptPart{Type: "file", MediaType: f.MediaType, Name: f.Name, URL: url})
+	}
+	c.starting.Lock()
+	defer c.starting.Unlock()
+	if c.cancelled {
+		return context.Canceled
+	}
+	_, err := post[ignored](ctx, c.api, sessionPath(c.session, "/prompt_async"), body)
+	return err
+}
+
+func (c *conn) stopping() bool {
+	c.starting.Lock()
+	defer c.starting.Unlock()
+	return c.cancelled
+}
+
+// tidy leaves nothing of a turn on the server: no work that nobody follows, no open request, and no way to the board.
+func (c *conn) tidy(ctx context.Context, t *turn, failed bool) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyLimit)
+	defer cancel()
+	var err error
+	if failed || c.stopping() {
+		err = errors.Join(c.abort(ctx), t.dismiss(ctx))
+	}
+	if c.board.url != "" && !c.boardless {
+		err = errors.Join(err, c.board.disconnect(ctx, c.api))
+	}
+	if err != nil {
+		c.log.Debug("cannot tidy up after a turn", "error", err)
+	}
+}

@@ -1,0 +1,148 @@
+package opencode
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"respool/internal/agent/external"
+)
+
+// openInquiry is a request that the turn has seen.
+type openInquiry struct {
+	inquiry
+	withdraw context.CancelFunc // nil until it has been put to a person
+	closed   bool
+	decided  atomic.Bool
+}
+
+// inquire notes a request. Those of stopped turns stay on the server's list, and are passed over.
+func (t *turn) inquire(q inquiry) {
+	_, current := t.answers[q.Tool.Message]
+	if t.sessions[q.Session] && t.inquiries[q.ID] == nil && (current || q.Tool.Message == "") {
+		t.inquiries[q.ID] = &openInquiry{inquiry: q}
+	}
+}
+
+// askWhatIsReady puts requests to a person. One can overtake its call's arguments, and then waits for them unless all is set.
+func (t *turn) askWhatIsReady(ctx context.Context, all bool) {
+	for _, id := range slices.Sorted(maps.Keys(t.inquiries)) {
+		q := t.inquiries[id]
+		if q.withdraw != nil || q.closed || !all && q.Tool.Call != "" && !t.call(q.Tool).ready {
+			continue
+		}
+		call := t.subject(q.inquiry)
+		asking, withdraw := context.WithCancel(ctx)
+		q.withdraw, t.shown.newest = withdraw, nil
+		t.asking.Go(func() {
+			defer withdraw()
+			path, body, expired := decide(asking, t.out, q.inquiry, call)
+			q.decided.Store(true)
+			if !expired { // or else the turn is ending, and dismisses it
+				t.deliver(asking, path, body)
+			}
+		})
+	}
+}
+
+// subject is the call that a request is about, with the exact command or diff.
+func (t *turn) subject(q inquiry) external.Call {
+	c := t.call(q.Tool)
+	call := c.Call
+	if !c.ready {
+		call = describe(c.ID, q.Permission, encode(map[string]string{"about": strings.Join(q.Patterns, "\n")}))
+	}
+	if q.Tool.Call == "" {
+		call.ID = q.ID
+	}
+	if q.Permission == "doom_loop" {
+		call.Title = "Go on, though it keeps making the same call"
+	}
+	if call.Command = q.Metadata.Command; q.Metadata.Diff != "" {
+		call.Edits = edits(q.Metadata, "")
+	}
+	return call
+}
+
+// decide returns the request that answers an inquiry.
+func decide(ctx context.Context, out *external.Emitter, q inquiry, call external.Call) (path string, body []byte, expired bool) {
+	if q.Permission != "" {
+		v := out.Ask(ctx, call)
+		if v.Allow {
+			return q.path("/reply"), encode(map[string]string{"reply": "once"}), false
+		}
+		// A refusal without a message would end the turn.
+		return q.path("/reply"), encode(map[string]string{"reply": "reject", "message": v.Reason}), v.Expired
+	}
+	var questions []external.Question
+	for _, each := range q.Questions {
+		questions = append(questions, external.Question{Text: each.Question, Options: each.Options, Multiple: each.Multiple})
+	}
+	answers, v := out.Question(ctx, call, questions)
+	if !v.Allow {
+		answers = slices.Repeat([][]string{{v.Reason}}, len(questions))
+	}
+	return q.path("/reply"), encode(map[string][][]string{"answers": answers}), v.Expired
+}
+
+func (q inquiry) path(action string) string {
+	if q.Permission != "" {
+		return "/permission/" + url.PathEscape(q.ID) + action
+	}
+	return "/question/" + url.PathEscape(q.ID) + action
+}
+
+// deliver keeps trying, because a person may decide while the connection is down. A second reply changes nothing.
+func (t *turn) deliver(ctx context.Context, path string, body []byte) {
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+		_, err := post[ignored](ctx, t.api, path, ignored(body))
+		if err != nil && !passing(err) && !errors.Is(err, errMissing) {
+			t.out.Notice("OpenCode did not take the decision, and may wait for ever. Press Stop. It said: " + err.Error())
+		}
+		if !passing(err) {
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
+// withdraw closes a request that the server no longer has. If another client has let the call run,
+// the step that waited here expires, and the call goes on as a new one.
+func (t *turn) withdraw(id string, mayRun bool) {
+	q := t.inquiries[id]
+	if q == nil || q.closed {
+		return
+	}
+	if q.closed = true; q.withdraw == nil {
+		return
+	}
+	if !q.decided.Load() && mayRun && !t.stopping() {
+		t.call(q.Tool).ID += "+"
+		t.out.Notice("This request was answered in another of OpenCode's clients.")
+	}
+	q.withdraw()
+}
+
+// dismiss refuses the open requests of the turn's sessions, which the server keeps after an abort.
+func (t *turn) dismiss(ctx context.Context) error {
+	pending, err := t.pending(ctx)
+	for _, q := range pending {
+		path := q.path("/reply")
+		if q.Permission == "" {
+			path = q.path("/reject")
+		}
+		if _, failed := post[ignored](ctx, t.api, path, map[string]string{"reply": "reject"}); !errors.Is(failed, errMissing) {
+			err = errors.Join(err, failed)
+		}
+	}
+	return err
+}
