@@ -138,12 +138,12 @@ func (e Editor) history(ctx context.Context, agent string) (string, error) {
 			return "", err
 		}
 		if m.Agent == agent {
-			text := fmt.Sprintf("Task: %s\nState: %s", thread.OneLine(m.Task, maxLine), m.Status)
+			lines := []string{"Task: " + thread.OneLine(m.Task, maxLine), "State: " + string(m.Status)}
 			steps := m.Steps()
 			for _, s := range steps[max(0, len(steps)-maxList):] {
-				text += fmt.Sprintf("\n- %s (%s)", s.Title(), s.Status)
+				lines = append(lines, fmt.Sprintf("- %s (%s)", s.Title(), s.Status))
 			}
-			answers = append(answers, text+"\n"+tool.Tail(m.Markdown(), maxText))
+			answers = append(answers, strings.Join(append(lines, tool.Tail(m.Markdown(), maxText)), "\n"))
 		}
 		if depth++; len(answers) == historyAnswers || depth == historyDepth {
 			break
