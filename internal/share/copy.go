@@ -2,6 +2,7 @@ package share
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,7 +43,8 @@ func (s *Service) Copy(ctx context.Context, v *View, workspace string) (string, 
 			}
 		}
 		for _, e := range v.entries {
-			m, source := e.shown.Folded(), thread.SourceUser
+			m := e.shown.Folded()
+			source := cmp.Or(m.Source, thread.SourceUser)
 			if m.Role == thread.RoleAssistant {
 				source = "assistant"
 			}

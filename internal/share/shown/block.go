@@ -64,6 +64,10 @@ func (f *Filter) block(b *thread.Block, whole bool, now int64) *thread.Block {
 
 	// LastSeq tells the transcript to draw again, which it must also do when held text is let go.
 	out := &thread.Block{Type: b.Type, Seq: b.Seq, LastSeq: now, At: b.At, LastAt: b.LastAt, Call: b.Call, Open: b.Open}
+	state.lastSeq, state.whole, state.shown = b.LastSeq, whole, out
+	if out.Tool = bareStep(b.Tool); out.Tool != nil {
+		return out
+	}
 	if whole {
 		out.Text = f.Masker.Text(b.Text)
 	} else {
@@ -75,7 +79,6 @@ func (f *Filter) block(b *thread.Block, whole bool, now int64) *thread.Block {
 	if b.Tool != nil {
 		out.Tool = f.tool(b.Tool, state.stream.Held())
 	}
-	state.lastSeq, state.whole, state.shown = b.LastSeq, whole, out
 	return out
 }
 

@@ -35,7 +35,7 @@ func (f *Filter) Moment(m *thread.Message, e thread.Event) (Moment, bool) {
 	if _, ends := data.(thread.RunEnd); ends {
 		preview = string(m.Status)
 	} else if m.Role == thread.RoleUser {
-		preview = f.Masker.Text(m.Text)
+		preview = f.text(m)
 	} else if b, added := f.touched(m, e.Seq); b != nil {
 		preview = added
 		if b.Widget != nil {
@@ -49,7 +49,9 @@ func (f *Filter) Moment(m *thread.Message, e thread.Event) (Moment, bool) {
 		data = thread.ToolCall{Call: call.Call, Title: preview}
 	}
 	source := "assistant"
-	if _, steers := data.(thread.Steer); steers || m.Role != thread.RoleAssistant {
+	if isReport(m) {
+		source = thread.SourceServer
+	} else if _, steers := data.(thread.Steer); steers || m.Role != thread.RoleAssistant {
 		source = thread.SourceUser
 	}
 	return Moment{thread.Event{Seq: e.Seq, Message: id(m), Source: source, At: e.At, Data: data}, preview}, true

@@ -65,7 +65,7 @@ func pictured(w *thread.Widget) []thread.Attachment {
 // what is new in each. It is not safe for concurrent use.
 type Filter struct {
 	Masker *redact.Masker
-	// Steps adds reasoning, tools, approvals, notices, summaries and errors.
+	// Steps adds reasoning, tools, approvals, notices, summaries, errors and delegated tasks.
 	Steps bool
 
 	blocks map[int64]*block // by seq
@@ -75,10 +75,16 @@ type Filter struct {
 func (f *Filter) Message(m *thread.Message) Message {
 	out := &thread.Message{
 		ID: id(m), Role: m.Role, Status: m.Status, Seq: m.Seq, At: m.At, LastSeq: m.LastSeq,
-		Text: f.Masker.Text(m.Text), Attachments: f.attachments(m.Attachments),
+		Text: f.text(m), Attachments: f.attachments(m.Attachments),
 	}
 	if m.Agent == thread.TourAgent {
 		out.Agent = thread.TourAgent // a scripted answer must not pass for a model's
+	}
+	if isReport(m) {
+		out.Source = thread.SourceServer
+	}
+	if m.Request != "" {
+		out.Request = "delegated"
 	}
 	whole := wholeTexts(m)
 	for i, b := range m.Blocks {
@@ -92,12 +98,28 @@ func (f *Filter) Message(m *thread.Message) Message {
 		}
 		return Message{out}
 	}
-	out.Error = line(f.Masker, m.Error)
+	out.Error, out.Task = line(f.Masker, m.Error), f.Masker.Text(m.Task)
 	for _, a := range m.OpenApprovals() {
 		request := thread.ApprovalRequest{Title: line(f.Masker, a.Title), Widget: f.widget(a.Widget)}
+		if title := privateTool(a.Tool, a.Title); title != "" {
+			request = thread.ApprovalRequest{Title: title}
+		}
 		out.Approvals = append(out.Approvals, &thread.Approval{ID: a.ID, ApprovalRequest: request})
 	}
 	return Message{out}
+}
+
+func isReport(m *thread.Message) bool {
+	return m.Role == thread.RoleUser && m.Source == thread.SourceServer
+}
+
+// text leaves out the words of a report. They hold the delegated agent's name and error, and
+// its answer once more, which may be clipped at either end in the middle of a secret.
+func (f *Filter) text(m *thread.Message) string {
+	if isReport(m) {
+		return "Delegated work has ended."
+	}
+	return f.Masker.Text(m.Text)
 }
 
 // id stands for a message's own, which is chosen by a client and could say anything.
