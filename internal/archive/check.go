@@ -27,7 +27,7 @@ type checker struct {
 }
 
 // settle checks the log, and ends what it leaves open: a run is interrupted, a delegated
-// request fails and wakes nobody, and a queued message enters the thread without an answer.
+// request fails and wakes nobody, a queued message enters the thread without an answer, and a plan stops.
 func (c *Conversation) settle() error {
 	k := checker{status: map[string]thread.Status{}, placed: map[string]bool{}, queued: map[string]thread.QueueAdd{}, requests: map[string]*thread.Request{}}
 	for _, e := range c.Events {
@@ -55,7 +55,31 @@ func (c *Conversation) settle() error {
 			c.append("", thread.SourceServer, k.last.At, thread.RequestTold{ID: id})
 		}
 	}
+	c.stopPlan(k.last.At)
 	return nil
+}
+
+// stopPlan locks side effects again, because nobody here pressed "Execute plan". Unfinished
+// tasks stay as ordinary ones, which the next plan does not wait for.
+func (c *Conversation) stopPlan(at int64) {
+	// Only a plan that was started is worth folding the board for.
+	if !slices.ContainsFunc(c.Events, func(e thread.Event) bool {
+		plan, ok := e.Data.(thread.PlanSet)
+		return ok && plan.State == thread.PlanExecuting
+	}) {
+		return
+	}
+	board := thread.FoldBoard(c.Events)
+	if board.Plan.State != thread.PlanExecuting {
+		return
+	}
+	for _, t := range board.Tasks {
+		if t.Planned && t.Status != thread.TaskDone {
+			t.Planned = false
+			c.append("", thread.SourceServer, at, t.TaskSet)
+		}
+	}
+	c.append("", thread.SourceServer, at, thread.PlanSet{State: thread.PlanIdle})
 }
 
 func onBoard(e thread.Event) bool { return strings.HasPrefix(e.Data.Kind(), thread.BoardPrefix) }

@@ -33,13 +33,22 @@ func messageMarkdown(m *thread.Message) []string {
 	case thread.RoleDivider:
 		return []string{"---", "*Context cleared.*"}
 	case thread.RoleUser:
+		if m.Source == thread.SourceServer {
+			return []string{"## Report", quote(m.Text)}
+		}
 		return []string{"## You", fileList(m.Attachments), closeFence(m.Text)}
 	}
 	heading := "## Assistant"
-	if call := m.LastCall(); call != nil {
+	if m.Request != "" {
+		heading = "## Delegated to " + escapeMarkdown(m.Agent)
+	}
+	if call := m.LastCall(); call != nil && call.Model != "" {
 		heading += " (" + escapeMarkdown(call.Model) + ")"
 	}
 	out := []string{heading}
+	if m.Task != "" {
+		out = append(out, quote("**Task:** "+m.Task))
+	}
 	if steps := m.Steps(); len(steps) > 0 {
 		out = append(out, "<details>\n<summary>Steps</summary>")
 		for _, s := range steps {
