@@ -10,6 +10,8 @@ const (
 	listItems  = 100  // a longer list continues in another
 	looseKids  = 128  // blocks of a container that are not wrapped in groups
 	groupKids  = 64   // children of one group
+
+	bookmarkBytes = 8 << 10 // of text between two places that parsing can resume from
 )
 
 // Limits that bound the time and the output. Text beyond them is still shown,

@@ -12,7 +12,6 @@ package markdown
 
 import (
 	"slices"
-	"strings"
 
 	"respool/internal/dom"
 )
@@ -26,6 +25,9 @@ type Renderer struct {
 	line   string // the cleaned end of seen that doc has not been given
 	doc    *document
 	closed []*dom.Node // the closed render of seen, if it is known
+
+	bookmarks []bookmark
+	marked    string // the text up to the last of them
 }
 
 // NewRenderer returns a Renderer whose ids start with idPrefix and a hyphen.
@@ -35,14 +37,14 @@ func NewRenderer(idPrefix string) *Renderer {
 
 // Render returns the blocks of text. If open, more text may follow, and
 // half-written syntax at the end is shown as it is likely to turn out. A text
-// that extends the previous one costs only what was added.
+// that extends the previous one costs only what was added, and a part of an
+// earlier one only what follows its last bookmark.
 func (r *Renderer) Render(text string, open bool) []*dom.Node {
-	if !strings.HasPrefix(text, r.seen) {
-		*r = *NewRenderer(r.prefix)
-	}
+	r.seek(text)
 	if !open && r.closed != nil && len(text) == len(r.seen) {
 		return r.closed
 	}
+	r.mark(text)
 	r.take(text)
 	if open {
 		return r.doc.clone().preview(r.line)
