@@ -97,6 +97,11 @@ func (r *Renderer) body(v view, s *thread.Step) *dom.Node {
 	return dom.Box("div", id+"b", dom.Class("step-body"), kids...)
 }
 
+// unexplained tells whether a result's widget leaves out why it went wrong. A terminal holds the output itself.
+func unexplained(result *thread.ToolResult) bool {
+	return result.Status != thread.StepDone && result.Output != "" && result.Widget.Name != "terminal"
+}
+
 // StepBody draws the inside of the message's step with that seq, or returns nil.
 func (r *Renderer) StepBody(m *thread.Message, seq int64) *dom.Node {
 	for _, s := range m.Steps() {
