@@ -126,6 +126,7 @@ func TestAxeOnAThread(t *testing.T) {
 		state{"empty thread", "/new", tab.shows("#welcome .tile")},
 		state{"rich thread with open steps", path, func() {
 			tab.click("[aria-label=Regenerate]")
+			tab.click("dialog button", "Regenerate")
 			tab.finished("2/2")
 			tab.click(`[aria-label="Previous version"]`)
 			tab.finished("1/2")
@@ -222,4 +223,13 @@ func TestAxeOnEveryPageOfSettingsAndTheGallery(t *testing.T) {
 			t.Errorf("no link led to /settings/%s", path)
 		}
 	}
+}
+
+func TestAxeOnTheBoard(t *testing.T) {
+	tab := start(t, planTwoSteps, "presets: [{name: careful, plan: true}]\n").open("/new?preset=careful")
+	tab.say("Mend the thing")
+	tab.auditAll(
+		state{"a plan that is ready", "", tab.shows("#plan-actions", "Execute plan")},
+		state{"tasks", "", tab.opens("#plan-actions .primary", `#tasks [aria-checked="true"]`)},
+	)
 }

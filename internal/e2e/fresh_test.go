@@ -56,7 +56,7 @@ const outline = `
 		node.childNodes.forEach(walk);
 		lines.push('</' + node.localName);
 	};
-	for (const region of $$('#threads, #head, #log, #choice')) { const copy = region.cloneNode(true); copy.normalize(); walk(copy); }
+	for (const region of $$('#threads, #head, #log, #choice, #disabled')) { const copy = region.cloneNode(true); copy.normalize(); walk(copy); }
 	lines`
 
 // sameAsFresh waits until the page's live regions equal those of a new load of its address.
@@ -89,6 +89,8 @@ func TestTheLivePageEndsEqualToAFreshLoad(t *testing.T) {
 			tab.sameAsFresh()
 			if seed == 0 {
 				tab.click("[aria-label=Regenerate]")
+				tab.see("dialog", "does not undo what tools")
+				tab.click("dialog button", "Regenerate")
 				tab.finished("The end.", "2/2")
 				tab.sameAsFresh()
 			}

@@ -771,7 +771,7 @@ func facts(m *thread.Message) string {
 	}
 	if call := m.LastCall(); call != nil && call.Channel != m.Calls[0].Channel {
 		list = append(list, call.Model+" on "+call.Channel+", after "+m.Calls[0].Channel+" failed")
-	} else if call != nil {
+	} else if call != nil && call.Model != m.Agent {
 		list = append(list, call.Model)
 	}
 	if m.Usage.Priced+m.Usage.Unpriced > 0 {
