@@ -67,3 +67,40 @@ func TestEscapeTwiceStopsTheCoordinatorAndItsAgent(t *testing.T) {
 	tab.count(".assistant .facts", 2)
 	tab.until(`[...document.querySelectorAll('.assistant .facts')].every((el) => el.textContent.includes('Stopped'))`)
 }
+
+func TestTwoRunsSideBySideHaveASpinnerEachAndAreBothAnnounced(t *testing.T) {
+	s := start(t, nil, "presets: [{name: lead, delegate: tour}]\n")
+	tab := s.open("/new?preset=lead")
+	tab.listen()
+	tab.say("Get it done")
+	s.reply().call("send_task", `{"task":"Show me around."}`)
+	r := s.reply()
+	tab.count("#messages > [aria-busy]", 2)
+	tab.until(`$$('#messages > [aria-busy]').every((m) => shown('#' + m.id + ' .spinner').length === 1)`)
+	r.end("Handed over.")
+	tab.until(`heard[0] === 'Handed over.' && shown('#log .spinner').length === 1`)
+	tab.click("#stop-button")
+	tab.until(`heard.length === 2 && shown('#log .spinner').length === 0`)
+}
+
+func TestSavingOneFieldKeepsWhatIsTypedInTheNext(t *testing.T) {
+	s := start(t, planTwoSteps, "presets: [{name: careful, plan: true}]\n")
+	tab := s.open("/new?preset=careful")
+	tab.say("Mend the thing")
+	tab.finished("Over to you.")
+	phone := s.open(tab.path())
+
+	tab.fill(`#plan-steps [aria-label="Step 2"]`, "Fix it gen")
+	phone.fill(`#plan-steps [aria-label="Step 1"]`, "Read all the code")
+	phone.press(kb.Enter)
+	tab.until(`$('#plan-steps textarea').value === 'Read all the code'`)
+	tab.press("tly")
+	tab.until(`document.activeElement.value === 'Fix it gently'`)
+
+	// Nothing is typed between this change and Enter.
+	phone.fill(`#plan-steps [aria-label="Step 1"]`, "Read it")
+	phone.press(kb.Enter)
+	tab.until(`$('#plan-steps textarea').value === 'Read it'`)
+	tab.press(kb.Enter)
+	phone.see("#plan-steps", "Read it", "Fix it gently")
+}

@@ -38,20 +38,24 @@ function tick() {
 }
 
 const messages = byId('messages');
-/** @type {Element | null} */
-let writing = null;
+/** @type {Set<Element>} the answers yet to be announced; a delegated one runs beside the thread's own */
+const writing = new Set();
 let last = messages.lastElementChild;
 
 function patched() {
   // The log itself is silent, so that a screen reader hears an answer once, when it is finished.
   // One that began and ended between two frames was never seen busy.
-  if (!writing && last !== messages.lastElementChild) writing = messages.querySelector(':scope > .assistant:last-child');
-  last = messages.lastElementChild;
-  if (writing && !writing.hasAttribute('aria-busy')) {
-    const said = writing.querySelectorAll(':scope > .prose, .failure > p, .approval > h2');
-    announce(Array.from(said, (el) => el.textContent).join(' '));
+  const newest = messages.lastElementChild;
+  if (newest !== last && newest?.matches('.assistant')) writing.add(newest);
+  last = newest;
+  for (const busy of messages.querySelectorAll(':scope > [aria-busy]')) writing.add(busy);
+  const said = [];
+  for (const answer of writing) {
+    if (answer.isConnected && answer.hasAttribute('aria-busy')) continue;
+    writing.delete(answer);
+    if (answer.isConnected) said.push(...answer.querySelectorAll(':scope > .prose, .failure > p, .approval > h2'));
   }
-  writing = last?.hasAttribute('aria-busy') ? last : null;
+  if (said.length) announce(said.map((el) => el.textContent).join(' '));
   tick();
   if (!board && document.getElementById('board-head')) board = import('./board.js');
   if (!maths && document.querySelector('.math')) maths = import('./math.js');
