@@ -45,6 +45,25 @@ func TestTableSortsDownloadsAndKeepsItsOrderWhenUpdated(t *testing.T) {
 	}
 }
 
+func TestAChartsDataStaysOpenAndSortedWhenUpdated(t *testing.T) {
+	const names = ".widget td:first-child"
+	chart := func(values string) string {
+		return `{"name":"chart","key":"c","data":{"type":"bar","title":"Sizes","labels":["a","b","c"],"series":[{"name":"Size","values":[` + values + `]}]}}`
+	}
+	s := start(t, nil)
+	tab := s.open("/new")
+	tab.say("Go")
+	s.reply().call("show_widget", chart("3,1,2"))
+	tab.click(".widget summary", "Data")
+	tab.click(".sort", "Size")
+	tab.reads(names, "b", "c", "a")
+	s.reply().call("show_widget", chart("5,6,4"))
+	tab.reads(names, "c", "a", "b")
+	s.reply().end("Done.")
+	tab.finished("Done.")
+	tab.until(`$('.widget details').open && document.activeElement.matches('.sort')`)
+}
+
 func TestQuestionResumesTheRunAndItsAnswerStays(t *testing.T) {
 	s := start(t, nil)
 	tab := s.open("/new")
@@ -119,7 +138,7 @@ func TestTourNeedsNoModel(t *testing.T) {
 	tab.finished("You answered", "Share of takings")
 
 	tab.say("Anything")
-	tab.finished("I am a script", "$5 and $10", "Tour (scripted, not a model)")
+	tab.finished("I am a script", "$5 and $10", "Before you go", "Tour (scripted, not a model)")
 	tab.typeset(4)
 	if calls := len(s.Model.Requests()) + len(s.Model.TitleRequests()); calls > 0 {
 		t.Errorf("a model was called %d times", calls)
