@@ -28,6 +28,7 @@ const (
 	pageExcerpt = "part" // a stretch from the middle of a thread, whose messages do not change
 	pageInbox   = "inbox"
 	pageAgents  = "agents"
+	pageServers = "servers"
 )
 
 // watch says what a page's stream follows.
@@ -135,6 +136,8 @@ func (v *viewer) next(why wakeups) (f frame, err error) {
 		f, own, err = v.nextOfThread(why)
 	case v.watch.page == pageAgents:
 		own = []*dom.Node{v.agentList()}
+	case v.watch.page == pageServers:
+		own = []*dom.Node{v.serverList()}
 	case v.watch.page == pageInbox:
 		own = make([]*dom.Node, 1)
 		own[0], err = v.inboxList(v.c)
@@ -166,7 +169,7 @@ func (v *viewer) nextOfThread(why wakeups) (f frame, regions []*dom.Node, err er
 	}
 	v.shown = latest
 
-	regions = []*dom.Node{latest.Queue, nil, nil, nil}
+	regions = []*dom.Node{latest.Queue, nil, nil, nil, nil}
 	since := was.Seq
 	if was.Seq = t.Seq; was != t || why.settings {
 		if !saved {

@@ -151,5 +151,8 @@ func (h *handlers) controls(c echo.Context, t thread.Thread, saved bool, leaf st
 		return views.Controls{}, resolved, err
 	}
 	b, err := h.boardOf(c, t, resolved.Plans)
-	return views.Controls{Thread: t, Board: b, Saved: saved, Leaf: leaf, Answerer: answerer(resolved), Connection: connection(resolved), Folder: w.Dir != ""}, resolved, err
+	return views.Controls{
+		Thread: t, Board: b, Saved: saved, Leaf: leaf, Folder: w.Dir != "",
+		Answerer: answerer(resolved), Connection: connection(resolved), Problem: resolved.Problem,
+	}, resolved, err
 }

@@ -149,7 +149,7 @@ func (h *handlers) welcome(c echo.Context, t thread.Thread, resolved catalog.Res
 	}
 	menu, err := h.Catalog.Menu(ctx(c), false)
 	w := &views.Welcome{
-		Workspace: workspace.Workspace, Unconfigured: resolved.Unconfigured, Problem: resolved.Problem,
+		Workspace: workspace.Workspace, Unconfigured: resolved.Unconfigured,
 		Presets: menu.Presets, Agents: agents(menu),
 	}
 	for _, spec := range resolved.Tools {

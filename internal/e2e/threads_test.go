@@ -172,3 +172,19 @@ func TestClearContextHidesEarlierMessagesFromTheModelOnly(t *testing.T) {
 		t.Errorf("the model saw %+v", history)
 	}
 }
+
+func TestAThreadWithMessagesSaysWhyNothingCanAnswerUntilThatIsMended(t *testing.T) {
+	s := prepare(t, echo, "").launch()
+	tab := s.open("/new")
+	tab.see("#welcome", "Connect a model")
+	tab.gone("#disabled .note")
+	tab.say("Hello")
+	tab.see("#log .failure")
+	tab.see("#disabled", "No model is connected", "Open Settings")
+	tab.reload()
+	tab.see("#disabled", "No model is connected")
+	s.Submit("/settings/channels/new", "name", "late", "kind", "openai", "baseURL", s.Model.URL, "model", "scripted").Want(http.StatusSeeOther)
+	tab.gone("#disabled .note")
+	tab.click("#log .failure button", "Retry")
+	tab.finished("You said: Hello")
+}
