@@ -65,7 +65,7 @@ func (c *Catalog) Title(ctx context.Context, t thread.Thread, text string) (titl
 		return "", err
 	}
 	for _, target := range p.targets() {
-		if title, err = loop.Title(ctx, target.Model, target.ModelID, text); err == nil || ctx.Err() != nil {
+		if title, err = loop.Title(ctx, target, !c.opts.Config.Chat.StreamingEnabled, text); err == nil || ctx.Err() != nil {
 			break
 		}
 	}

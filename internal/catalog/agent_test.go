@@ -62,6 +62,17 @@ func TestFailoverUsesTheBackupsOwnKeyAndModel(t *testing.T) {
 	equal(t, "title", title, "from the backup")
 }
 
+func TestATitleIsNotStreamedWhenStreamingIsOff(t *testing.T) {
+	server := llmtest.New(t, llmtest.Say("Whole"))
+	r := start(t, func(o *catalog.Options) {
+		o.Config.Channels, o.Config.Chat.StreamingEnabled = []config.Channel{openAI("main", server.URL, "m")}, false
+	})
+	title, err := r.Title(t.Context(), r.thread(thread.Choice{}), "hello")
+	check(t, err)
+	equal(t, "title", title, "Whole")
+	equal(t, "streamed", server.TitleRequests()[0].Stream, false)
+}
+
 func TestAServerThatSaysNothingFailsOver(t *testing.T) {
 	silent := openAI("silent", llmtest.New(t, (*llmtest.Call).Hang).URL, "m")
 	silent.Failover = []string{"backup"}

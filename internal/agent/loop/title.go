@@ -21,9 +21,10 @@ const (
 
 // Title asks a model to name the thread that begins with firstMessage. It sets
 // no limit on tokens, which a reasoning model would spend before it answers.
-func Title(ctx context.Context, model llm.Model, modelID, firstMessage string) (string, error) {
+func Title(ctx context.Context, target llm.Target, noStream bool, firstMessage string) (string, error) {
 	text := fmt.Sprintf(titlePrompt, head(firstMessage, maxTitleSource))
-	reply, err := llm.Collect(model.Stream(ctx, llm.Request{Model: modelID, Messages: []llm.Message{llm.User(llm.Text(text))}}))
+	req := llm.Request{Model: target.ModelID, NoStream: noStream, Messages: []llm.Message{llm.User(llm.Text(text))}}
+	reply, err := llm.Collect(target.Model.Stream(ctx, req))
 	if err != nil {
 		return "", fmt.Errorf("ask for a title: %w", err)
 	}

@@ -19,7 +19,7 @@ func TestTitleIsOneCleanLine(t *testing.T) {
 		`""`:                                       "",
 	} {
 		c := newChat(t, llmtest.Say(reply))
-		got, err := loop.Title(c.ctx, c.Chain.Targets[0].Model, "m", strings.Repeat("bread ", 100_000))
+		got, err := loop.Title(c.ctx, c.Chain.Targets[0], false, strings.Repeat("bread ", 100_000))
 		if got != want || (err != nil) != (want == "") {
 			t.Errorf("%q gave %q, %v; want %q", reply, got, err, want)
 		}
