@@ -28,7 +28,7 @@ func (r run) callModel(ctx context.Context, m *thread.Message) error {
 		chain.Targets[i].Model = prompted{target.Model, r, h, r.Info[target.Channel]}
 	}
 
-	rec := &recorder{run: r, limit: limit, calls: len(m.Calls), first: !hasCalled(m), stale: hasLeftovers(m)}
+	rec := &recorder{run: r, message: m, limit: limit, calls: len(m.Calls), first: !hasCalled(m), stale: hasLeftovers(m)}
 	for event, failure := range chain.Stream(ctx, req) {
 		if failure != nil {
 			return r.failed(ctx, rec, failure, overflow)

@@ -141,6 +141,21 @@ func TestFailureWithoutAnAnswerIsNoCut(t *testing.T) {
 	}
 }
 
+func TestABadKeyIsNamedOnceWhenTheBackupAnswers(t *testing.T) {
+	c := newChat(t, func(c *llmtest.Call) { c.Fail(http.StatusUnauthorized, "no such key") }, &probe{name: "do"})
+	c.addChannel("backup", func(c *llmtest.Call) {
+		if c.Number == 1 {
+			c.ToolCall("do", args("it"))
+		} else {
+			c.Text("Done.")
+		}
+	})
+	m := c.finish()
+	wantList(t, texts(m, thread.BlockText), "Done.")
+	wantList(t, texts(m, thread.BlockNotice),
+		"The channel “main” could not be used, so the next one was tried. The provider refused the API key (HTTP 401): no such key")
+}
+
 func TestStopEndsTheWaitForARetry(t *testing.T) {
 	c := newChat(t, func(c *llmtest.Call) {
 		c.RetryAfter(time.Minute)

@@ -12,17 +12,19 @@ import (
 )
 
 const (
-	noticeLength   = "The answer was cut short, because it reached the token limit."
-	noticeFiltered = "The answer was ended by the provider's content filter."
+	noticeLength     = "The answer was cut short, because it reached the token limit."
+	noticeFiltered   = "The answer was ended by the provider's content filter."
+	noticePassedOver = "The channel “%s” could not be used, so the next one was tried."
 )
 
 // recorder writes the stream of one model call to the log.
 type recorder struct {
 	run
-	limit int
-	calls int  // attempts begun in the whole message
-	first bool // the run has begun none of its own
-	stale bool // a failed attempt's output is still on show
+	message *thread.Message
+	limit   int
+	calls   int  // attempts begun in the whole message
+	first   bool // the run has begun none of its own
+	stale   bool // a failed attempt's output is still on show
 	attempt
 }
 
@@ -83,6 +85,11 @@ func (r *recorder) retry(retry *llm.Retry) error {
 	fail := thread.ModelFail{Error: validText(retry.Err.Message), Next: retry.Next.Channel}
 	if retry.At.After(time.Now()) {
 		fail.RetryAt = retry.At.UnixMilli()
+	}
+	// Unlike other failures, this one lasts until a person acts, so it stays in view when the next channel answers.
+	passed := fmt.Sprintf(noticePassedOver, retry.Failed.Channel)
+	if retry.Err.Class == llm.ClassAuth && !hasNotice(r.message, 0, passed) {
+		return r.sink.Emit(fail, thread.Notice{Text: passed + " " + fail.Error})
 	}
 	return r.sink.Emit(fail)
 }
