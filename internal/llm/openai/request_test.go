@@ -63,6 +63,13 @@ func TestWhatIsRefusedIsPutAnotherWay(t *testing.T) {
 		{`"m" does not support thinking`, "reasoning_effort", "", `effort "low"`},
 		{"Unknown field stream_options", "stream_options", "", ""},
 		{"library/m does not support tools", "tools", "", "cannot use tools"},
+		{"`tool calling` is not supported with this model", "tools", "", "cannot use tools"},
+		{"Function calling is not enabled for this model", "tools", "", "cannot use tools"},
+		{"Unsupported parameter: 'tools' is not supported with this model.", "tools", "", "cannot use tools"},
+		{"Unrecognized request argument supplied: tools", "tools", "", "cannot use tools"},
+		{"Unsupported param: tools", "tools", "", "cannot use tools"},
+		{"unknown field `tools`, expected one of `model`, `messages`", "tools", "", "cannot use tools"},
+		{"body.tools: Extra inputs are not permitted", "tools", "", "cannot use tools"},
 		{"System role not supported", "messages.0.content.0.text", `"Be brief."`, ""},
 		{"Unexpected role 'user' after role 'tool'", "messages.4.role", `"assistant"`, ""},
 		{"image input is not available", "messages.4", "", "images that a tool returned"},
@@ -79,6 +86,11 @@ func TestWhatIsRefusedIsPutAnotherWay(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAFaultInOneToolDoesNotTakeAllOfThemAway(t *testing.T) {
+	model, _ := serve(t, refuse("Unknown parameter: 'tools[0].function.parameters.x'"), fine())
+	wt.Failure(t, model, wt.Everything("m"), llm.ClassInvalid, "tools[0]")
 }
 
 func TestAFallbackThatDidNotHelpIsForgotten(t *testing.T) {

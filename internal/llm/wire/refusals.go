@@ -41,6 +41,11 @@ func (p *Plan) Tools(req llm.Request) []llm.Tool {
 		Signs: []string{
 			"not support tool", "n't support tool", "that support tool", "tools is not supported", "tools are not supported",
 			"tool calling is not supported", "not support function calling", "enable-auto-tool-choice", "tools param requires",
+			"tool calling` is not supported", "tool use is not supported", "function calling is not enabled", "function calling is not supported",
+			// Servers that know no such field. A path into it, such as tools.0.function, is a fault of one tool instead.
+			"'tools' is not supported", "unsupported param: tools", "unsupported parameter: 'tools'", "unknown parameter: 'tools'",
+			"argument supplied: tools", "unknown field `tools`", `unknown field "tools"`, `unknown name "tools"`,
+			"property 'tools' is unsupported", "tools: extra inputs", "tools: extra fields", "parameters: ['tools'",
 		},
 		Notice: req.Model + " cannot use tools on this server, so it answers without them.",
 	}) {
