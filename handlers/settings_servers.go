@@ -10,18 +10,24 @@ import (
 
 	"respool/internal/catalog"
 	"respool/internal/config"
+	"respool/internal/dom"
 	"respool/views/settings"
 )
 
 func (h *handlers) listServers(c echo.Context) error {
 	h.Catalog.AwaitServers(ctx(c))
+	list := h.serverList()
+	return h.liveSettingsPage(c, http.StatusOK, settings.ServersURL, settings.Servers(list), pageServers, list)
+}
+
+func (h *handlers) serverList() *dom.Node {
 	var rows []settings.Server
 	for _, s := range h.Catalog.Servers() {
 		rows = append(rows, settings.Server{
 			MCPServer: s.MCPServer, Origin: h.origin(s.Source, ""), Name: s.Name, Connected: s.Connected, Error: s.Error, Tools: s.Tools,
 		})
 	}
-	return h.settingsList(c, settings.ServersURL, settings.Servers(rows))
+	return settings.ServerList(rows)
 }
 
 // namedServer is the MCP server that the address names, or the start of a new one.

@@ -50,8 +50,17 @@ func TestAnMCPServerShowsItsHealthAndCanBeReconnected(t *testing.T) {
 	b.follow("Add server").fill("name", "my notes", "command", "left over", "transport", "http").press("Save").refuses("url", "Enter the server")
 	b.fill("url", remote.URL, "headers.name", "Authorization", "headers.value", "Bearer very-secret").press("Save").refuses("name", "letters")
 	b.fill("name", "notes").press("Save").reloadUntil(">Failed<")
+	live := s.Stream(liveAddress(t, b.Body))
+	defer live.Close()
 	up.Store(true)
 	b.press("Reconnect: notes").reloadUntil(">Connected<").Want(200, "<code>find</code>")
+	for told := false; !told; {
+		e, ok := live.Next()
+		if !ok {
+			t.Fatal("a page that was open was not told that the server has connected")
+		}
+		told = strings.Contains(strings.Join(e.Data, ""), ">Connected<")
+	}
 
 	b.visit("/settings/presets/new").fill("name", "p", "allow", "some", "tools", "notes__*").press("Save")
 	if got := firstRequest(t, s, api.NewThread{Preset: "p"}).Tools; !slices.Equal(got, []string{"notes__find"}) {
