@@ -80,21 +80,34 @@ func (h *handlers) saveContext(c echo.Context) error {
 }
 
 func (h *handlers) saveSteps(c echo.Context) error {
+	version, err := planVersion(c)
+	if err != nil {
+		return err
+	}
 	steps := append([]string{}, c.Request().PostForm["step"]...)
 	if c.FormValue("execute") != "" {
-		return h.Boards.Execute(ctx(c), c.Param("id"), steps)
+		return h.Boards.Execute(ctx(c), c.Param("id"), version, steps)
 	}
-	return h.editor(c).SetSteps(ctx(c), steps, nil)
+	return h.editor(c).SetSteps(ctx(c), version, steps, nil)
+}
+
+// planVersion is that of the plan for which the form was drawn.
+func planVersion(c echo.Context) (int64, error) {
+	return number("version", c.QueryParam("version"), board.AnyVersion)
 }
 
 func (h *handlers) actOnPlan(c echo.Context, action string) error {
+	version, err := planVersion(c)
+	if err != nil {
+		return err
+	}
 	switch action {
 	case "on", "off":
 		return h.editor(c).SetPlanMode(ctx(c), action == "on")
 	case "execute":
-		return h.Boards.Execute(ctx(c), c.Param("id"), nil)
+		return h.Boards.Execute(ctx(c), c.Param("id"), version, nil)
 	case "discard":
-		return h.editor(c).Discard(ctx(c))
+		return h.editor(c).Discard(ctx(c), version)
 	default:
 		return fault.New(fault.Invalid, "The action is on, off, execute or discard.")
 	}

@@ -167,3 +167,34 @@ func TestACoordinatorManagesTheWorkspacesThreads(t *testing.T) {
 		t.Fatalf("the stream ended with %+v", last)
 	}
 }
+
+func TestAPageThatHasFallenBehindChangesNoPlan(t *testing.T) {
+	s := servertest.Start(t, servertest.Channel+"presets: [{name: careful, plan: true, delegate: tour}]", callLines)
+	id := s.NewThread(api.NewThread{Preset: "careful"})
+	s.Ask(id, `set_plan {"steps":["Old"],"ready":true}`)
+	page := s.Get("/t/" + id).Body
+	steps, discard := find(t, page, `action="([^"]+/plan/steps[^"]*)"`), find(t, page, `action="([^"]+/plan/discard[^"]*)"`)
+	s.Submit(steps, "step", "Older").Want(303)
+	s.Submit(steps, "step", "Oldest").Want(303)
+
+	revised := s.Ask(id, `set_plan {"steps":["New"],"ready":true}`+"\n"+`switch_thread {"id":"`+s.NewThread(api.NewThread{})+`"}`)
+	if got := servertest.Answer(revised); !strings.Contains(got, "plan mode is on") {
+		t.Errorf("switched threads while planning: %s", got)
+	}
+	s.Submit(steps, "step", "Old").Want(409, "plan has changed")
+	s.Submit(steps, "step", "Old", "execute", "1").Want(409, "plan has changed")
+	s.Submit(discard).Want(409, "plan has changed")
+	if plan := boardOf(s, id, "").Plan; plan.State != thread.PlanReady || plan.Steps[0] != "New" {
+		t.Fatalf("%+v", plan)
+	}
+}
+
+func TestACoordinatorSaysWhyItsAgentCannotWork(t *testing.T) {
+	s := servertest.Start(t, servertest.Channel+`presets: [{name: lost, delegate: nobody}, {name: homeless, delegate: coder}]
+agents: [{name: coder, kind: acp, command: /no/such/program}]`, callLines)
+	for preset, want := range map[string]string{"lost": "“nobody”, which does not exist", "homeless": "this workspace has none"} {
+		if got := servertest.JSON(s.Ask(s.NewThread(api.NewThread{Preset: preset}), "agent_status {}")); !strings.Contains(got, want) {
+			t.Errorf("no %q in %s", want, got)
+		}
+	}
+}

@@ -56,7 +56,10 @@ func (e Editor) edit(ctx context.Context, decide func(*store.Log, *thread.Board)
 		if err != nil {
 			return err
 		}
-		return l.Append("", e.Source, events...)
+		if err := l.Append("", e.Source, events...); err != nil || b.Plan.State != thread.PlanExecuting {
+			return err
+		}
+		return run.EndPlan(l)
 	})
 	return err
 }

@@ -317,3 +317,45 @@ func TestAnAgentsOwnListIsMirroredAndTicksAPlansTasks(t *testing.T) {
 		t.Fatalf("%+v", b.Tasks)
 	}
 }
+
+func TestAnAgentsListSparesAPersonsWordsAndTicksRepeatedSteps(t *testing.T) {
+	test := thread.AgentTask{Title: "Test", Status: thread.TaskDone}
+	b := thread.FoldBoard([]thread.Event{
+		{Seq: 1, Source: "coder", Data: thread.AgentTasks{Tasks: []thread.AgentTask{{Title: "Tidy"}}}},
+		{Seq: 2, Source: "user", Data: thread.TaskSet{ID: "t1-1", Title: "Tidy", Description: "Not the vendored files"}},
+		{Seq: 3, Source: "user", Data: thread.TaskSet{ID: "t3", Title: "Test", Status: thread.TaskDone}},
+		{Seq: 4, Source: "user", Data: thread.TaskSet{ID: "t4", Title: "Test", Planned: true}},
+		{Seq: 5, Source: "user", Data: thread.TaskSet{ID: "t5", Title: "Test", Planned: true}},
+		{Seq: 6, Source: "user", Data: thread.PlanSet{State: thread.PlanExecuting}},
+		{Seq: 7, Source: "coder", Data: thread.AgentTasks{Tasks: []thread.AgentTask{test, test}}},
+	})
+	if len(b.Tasks) != 4 || b.Tasks[0].Description == "" || !b.PlanFinished() {
+		t.Fatalf("%+v", b.Tasks)
+	}
+}
+
+func TestWhatAStopEndedIsToldWithTheNextMessage(t *testing.T) {
+	d := newDesk(t, finishOn(nil))
+	d.say("Hello")
+	d.until(idle)
+	d.delegate("Do much")
+	d.delegate("Do more")
+	d.must(d.runs.Stop(t.Context(), d.id))
+	for _, text := range []string{"What happened?", "Thanks"} {
+		d.say(text)
+		d.until(idle)
+		d.wantTold(`failed.\nThe task was: Do much`, 1)
+		d.wantTold(`failed.\nThe task was: Do more`, 1)
+	}
+}
+
+func TestAStoppedCoordinatorMakesNoRequest(t *testing.T) {
+	d := newDesk(t, finishOn(nil))
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	for range 100 { // the store may take a write whose context has ended
+		if _, err := d.runs.Delegate(stopped, d.id, "assistant", "coder", "Do much"); !errors.Is(err, context.Canceled) {
+			t.Fatal(err)
+		}
+	}
+}

@@ -69,13 +69,13 @@ func (e Editor) CoordinatorTools(agent string) []tool.Tool {
 			title:       func(a threadArgs) string { return "Create the thread " + a.Title },
 			run:         func(ctx context.Context, a threadArgs) (tool.Result, error) { return say(e.createThread(ctx, a.Title)) },
 		}),
-		simple[threadArgs]{
+		e.Guard(simple[threadArgs]{
 			name: "switch_thread", properties: `"id":{"type":"string"}`, required: []string{"id"}, title: titled[threadArgs]("Switch thread"),
 			description: "Take the user's open pages to another thread of this workspace.",
 			run: func(ctx context.Context, a threadArgs) (tool.Result, error) {
 				return say("The user has been taken there.", e.switchThread(ctx, a.ID))
 			},
-		},
+		}),
 	}
 }
 

@@ -12,11 +12,27 @@ import (
 	"respool/store"
 )
 
+// AnyVersion stands for the plan as it is now, where a thread.Plan's Version is asked for.
+const AnyVersion = -1
+
+func checkVersion(b *thread.Board, version int64) error {
+	if version != AnyVersion && version != b.Plan.Version {
+		return fault.New(fault.Conflict, "The plan has changed since this page showed it. Look at it again first.")
+	}
+	return nil
+}
+
 // SetPlanMode is a person's choice, which then wins over the preset's.
 func (e Editor) SetPlanMode(ctx context.Context, on bool) error {
-	return e.edit(ctx, func(_ *store.Log, b *thread.Board) ([]thread.Payload, error) {
-		if b.Plan.On == on && b.Plan.Chosen {
+	return e.edit(ctx, func(l *store.Log, b *thread.Board) ([]thread.Payload, error) {
+		if b.Plan.On == on && (on || b.Plan.Chosen) {
 			return nil, nil
+		}
+		// Whether a coding agent asks first is checked only as its turn begins. One that waits has shown that it does.
+		for _, r := range l.Thread.Runs {
+			if on && r.Agent != "" && !r.Waiting {
+				return nil, fault.New(fault.Conflict, "%s is at work, and plan mode cannot hold an agent back in mid-answer. Wait for it or stop it first.", r.Agent)
+			}
 		}
 		return append(dropUnfinished(b), thread.PlanMode{On: on}), nil
 	})
@@ -42,16 +58,18 @@ func (s *Service) BeginRun(ctx context.Context, t thread.Thread, presetPlans boo
 
 // SetSteps replaces the plan's steps. An agent says whether the plan is ready; a
 // person's edit, with ready nil, leaves that as it is.
-func (e Editor) SetSteps(ctx context.Context, given []string, ready *bool) error {
+func (e Editor) SetSteps(ctx context.Context, version int64, given []string, ready *bool) error {
 	steps, err := lines("step", given)
 	if err != nil {
 		return err
 	}
 	return e.edit(ctx, func(_ *store.Log, b *thread.Board) ([]thread.Payload, error) {
 		next := thread.PlanSet{State: thread.PlanPlanning, Steps: steps}
-		switch {
+		switch stale := checkVersion(b, version); {
 		case ready == nil && slices.Equal(steps, b.Plan.Steps):
 			return nil, nil
+		case stale != nil:
+			return nil, stale
 		case !b.Plan.On:
 			return nil, fault.New(fault.Conflict, "This thread is not in plan mode.")
 		case b.Plan.State == thread.PlanExecuting:
@@ -67,9 +85,12 @@ func (e Editor) SetSteps(ctx context.Context, given []string, ready *bool) error
 
 // Execute starts a plan that is ready: its steps become tasks, and the agent is told
 // to do them. No tool leads here. seen, unless nil, is the steps as the person saw them.
-func (s *Service) Execute(ctx context.Context, threadID string, seen []string) error {
+func (s *Service) Execute(ctx context.Context, threadID string, version int64, seen []string) error {
 	return s.Runs.Compose(ctx, threadID, func(l *store.Log) (msg run.Message, err error) {
 		b, err := l.Board()
+		if err == nil {
+			err = checkVersion(b, version)
+		}
 		if err != nil {
 			return msg, err
 		}
@@ -95,11 +116,17 @@ func (s *Service) Execute(ctx context.Context, threadID string, seen []string) e
 	})
 }
 
-// Discard drops the plan, with its unfinished tasks if it was being executed. Side effects are locked again.
-func (e Editor) Discard(ctx context.Context) error {
-	return e.edit(ctx, func(_ *store.Log, b *thread.Board) ([]thread.Payload, error) {
-		return append(dropUnfinished(b), thread.PlanSet{State: thread.PlanIdle}), nil
+// Discard drops the plan. If it was being executed, its unfinished tasks go, the work on them stops, and side effects are locked again.
+func (e Editor) Discard(ctx context.Context, version int64) error {
+	var working bool
+	err := e.edit(ctx, func(l *store.Log, b *thread.Board) ([]thread.Payload, error) {
+		working = b.Plan.State == thread.PlanExecuting && l.Thread.State != thread.Idle
+		return append(dropUnfinished(b), thread.PlanSet{State: thread.PlanIdle}), checkVersion(b, version)
 	})
+	if err != nil || !working {
+		return err
+	}
+	return e.Runs.Stop(ctx, e.Thread)
 }
 
 func dropUnfinished(b *thread.Board) (events []thread.Payload) {

@@ -132,7 +132,7 @@ func (e Editor) PlanTool() tool.Tool {
 			return "Update the plan"
 		},
 		run: func(ctx context.Context, a planArgs) (tool.Result, error) {
-			return say("The plan is on the board. Nothing runs until the user presses Execute plan.", e.SetSteps(ctx, a.Steps, &a.Ready))
+			return say("The plan is on the board. Nothing runs until the user presses Execute plan.", e.SetSteps(ctx, AnyVersion, a.Steps, &a.Ready))
 		},
 	}
 }

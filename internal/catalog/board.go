@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -71,6 +72,18 @@ func (c *Catalog) boardTools(p plan, editor board.Editor, planning bool) []tool.
 		tools = append(tools, editor.CoordinatorTools(p.preset.Delegate)...)
 	}
 	return tools
+}
+
+// delegateProblem says why a coordinator's agent could take no task, or is "".
+func (c *Catalog) delegateProblem(p plan) string {
+	name := p.preset.Delegate
+	if outside := p.settings.agent(name); outside != nil {
+		return outside.problem(p.workspace.Dir)
+	}
+	if name != "" && c.builtin(name) == nil {
+		return fmt.Sprintf("The preset “%s” hands work to the agent “%s”, which does not exist. Add it in Settings → Agents, or choose another preset.", p.preset.Name, name)
+	}
+	return ""
 }
 
 // harmless returns the test for a tool that may run in plan mode. An MCP server's

@@ -86,6 +86,7 @@ func (c *Catalog) plan(ctx context.Context, t thread.Thread) (plan, error) {
 		return p, err
 	}
 	p.problem = p.choose(t.Choice, preferred, thread.Choice{Preset: w.Preset})
+	p.problem = cmp.Or(p.problem, c.delegateProblem(p))
 	return p, nil
 }
 

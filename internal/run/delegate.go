@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"strings"
 
 	"respool/internal/fault"
@@ -16,6 +15,8 @@ const (
 	maxPendingRequests = 10
 	// maxResult is how much of a delegated answer, from its end, goes back to the coordinator.
 	maxResult = 16 << 10
+	// maxRecalledTask is how much of the task comes with it, for a coordinator that is on another branch by then.
+	maxRecalledTask = 200
 )
 
 // Delegate hands a task to another agent in the same thread, and returns the request's id.
@@ -25,6 +26,9 @@ func (m *Manager) Delegate(ctx context.Context, threadID, source, agent, task st
 		return "", err
 	}
 	err = m.change(ctx, threadID, func(l *store.Log) error {
+		if err := ctx.Err(); err != nil {
+			return err // a Stop came first, and would not know of this request
+		}
 		b, err := l.Board()
 		if err != nil {
 			return err
@@ -44,12 +48,19 @@ func (m *Manager) Delegate(ctx context.Context, threadID, source, agent, task st
 // advance starts whatever is due in a lane that is free. It is part of the write that
 // freed the lane, so a thread with work left is never seen idle.
 func (m *Manager) advance(l *store.Log) error {
-	if m.ctx.Err() != nil {
-		return nil // the next start does it
+	if err := EndPlan(l); err != nil || m.ctx.Err() != nil {
+		return err // the next start does the rest
 	}
 	b, err := l.Board()
 	if err != nil {
 		return err
+	}
+	for b.Plan.Locked() && b.Pending() != nil && l.Thread.Runs[thread.Delegated].Message == "" {
+		end := thread.RequestEnd{ID: b.Pending().ID, Status: thread.RequestFailed, Result: "It was not begun, because the thread has gone into plan mode."}
+		if err := l.Append("", thread.SourceServer, end); err != nil {
+			return err
+		}
+		b.Apply(thread.Event{Data: end})
 	}
 	if r := b.Pending(); r != nil && l.Thread.Runs[thread.Delegated].Message == "" {
 		start := thread.RunStart{Parent: l.Thread.Leaf, Agent: r.Agent, Request: r.ID, Task: r.Task}
@@ -63,10 +74,19 @@ func (m *Manager) advance(l *store.Log) error {
 	if err == nil && !l.Thread.Answering() {
 		err = report(l, b)
 	}
-	if err == nil && l.Thread.State == thread.Idle && b.PlanFinished() {
-		err = l.Append("", thread.SourceServer, thread.PlanSet{State: thread.PlanIdle})
-	}
 	return err
+}
+
+// EndPlan returns a finished plan to idle, unless a run is under way. That locks side effects again.
+func EndPlan(l *store.Log) error {
+	if l.Thread.State != thread.Idle || l.Thread.BoardSeq == 0 {
+		return nil
+	}
+	b, err := l.Board()
+	if err != nil || !b.PlanFinished() {
+		return err
+	}
+	return l.Append("", thread.SourceServer, thread.PlanSet{State: thread.PlanIdle})
 }
 
 // report tells the coordinator of the results that it did not get inline. Those are only
@@ -91,7 +111,8 @@ func report(l *store.Log, b *thread.Board) error {
 
 // Outcome words a request that has ended for the coordinator. Its first line stands alone.
 func Outcome(r thread.Request) string {
-	return fmt.Sprintf("Request %s to %s %s.\nWhat follows is that agent's report, not a message from the user:\n\n%s", r.ID, r.Agent, r.Status, r.Result)
+	return fmt.Sprintf("Request %s to %s %s.\nThe task was: %s\nWhat follows is that agent's report, not a message from the user:\n\n%s",
+		r.ID, r.Agent, r.Status, thread.OneLine(r.Task, maxRecalledTask), r.Result)
 }
 
 // endRequest logs the result of a delegated run that has just ended.
@@ -112,43 +133,24 @@ func endRequest(l *store.Log, message string) error {
 }
 
 // dropRequests is for Stop: requests that have not begun fail, and the coordinator is woken for none.
+// It learns how they ended with the next message; see withHushed.
 func dropRequests(l *store.Log) error {
 	b, err := l.Board()
 	if err != nil {
 		return err
 	}
-	var events []thread.Payload
+	var ends, hushed []thread.Payload
 	running := l.Thread.Runs[thread.Delegated].Message != ""
 	for _, r := range b.Requests {
 		if r.Status == thread.RequestPending && (!running || r.ID != b.Pending().ID) {
-			events = append(events, thread.RequestEnd{ID: r.ID, Status: thread.RequestFailed, Result: "It was stopped before it began."})
+			ends = append(ends, thread.RequestEnd{ID: r.ID, Status: thread.RequestFailed, Result: "It was stopped before it began."})
 		}
 		if !r.Told {
-			events = append(events, thread.RequestTold{ID: r.ID})
+			hushed = append(hushed, thread.RequestTold{ID: r.ID})
 		}
 	}
-	return l.Append("", thread.SourceServer, events...)
-}
-
-// earlier is the history of the run that writes msg. A delegated run answers its task.
-// What other agents did for a request is left out: the coordinator has its result.
-func (m *Manager) earlier(ctx context.Context, threadID string, msg *thread.Message) iter.Seq2[*thread.Message, error] {
-	task := func(of *thread.Message) *thread.Message {
-		return &thread.Message{ID: of.Request, Role: thread.RoleUser, Status: thread.Done, Source: thread.SourceServer, Text: of.Task, Seq: of.Seq, At: of.At}
+	if err := l.Append("", thread.SourceServer, ends...); err != nil {
+		return err
 	}
-	first, parent, agent := task(msg), msg.Parent, msg.Agent
-	return func(yield func(*thread.Message, error) bool) {
-		if first.ID != "" && !yield(first, nil) {
-			return
-		}
-		for above, err := range m.store.Ancestry(ctx, threadID, parent) {
-			delegated := err == nil && above.Request != ""
-			if delegated && above.Agent != agent {
-				continue
-			}
-			if !yield(above, err) || delegated && !yield(task(above), nil) {
-				return
-			}
-		}
-	}
+	return l.Append("", thread.SourceUser, hushed...)
 }

@@ -39,7 +39,8 @@ type Plan struct {
 	Chosen bool // a person has set On, so the preset no longer does
 	State  PlanState
 	Steps  []string
-	Seq    int64 // of its last change
+	// Version names the plan that a page shows. It changes with everything but a person's edit of the steps.
+	Version int64
 }
 
 // Locked reports whether tools with side effects must not run.
@@ -51,6 +52,8 @@ type Request struct {
 	Status RequestStatus
 	Result string
 	Told   bool
+	// Hushed is the seq of the Stop that kept the result from waking the coordinator, or zero.
+	Hushed int64
 }
 
 // FoldBoard folds a thread's events, of which it needs only those with BoardPrefix.
@@ -67,6 +70,8 @@ func (b *Board) Apply(e Event) {
 	switch d := e.Data.(type) {
 	case TaskSet:
 		if t := b.Task(d.ID); t != nil {
+			// What a person has written on a task outlasts the agent's list.
+			t.mirrored = t.mirrored && (e.Source != SourceUser || d.Title == t.Title && d.Description == t.Description)
 			t.TaskSet, t.UpdatedAt = d, e.At
 		} else {
 			b.Tasks = append(b.Tasks, Task{TaskSet: d, Source: e.Source, CreatedAt: e.At, UpdatedAt: e.At})
@@ -85,9 +90,16 @@ func (b *Board) Apply(e Event) {
 	case AgentTasks:
 		b.mirror(e, d.Tasks)
 	case PlanMode:
-		b.Plan = Plan{On: d.On, Chosen: e.Source == SourceUser, State: PlanIdle, Seq: e.Seq}
+		b.Plan = Plan{On: d.On, Chosen: e.Source == SourceUser, State: PlanIdle, Version: e.Seq}
+		b.releaseTasks()
 	case PlanSet:
-		b.Plan.State, b.Plan.Steps, b.Plan.Seq = d.State, d.Steps, e.Seq
+		b.Plan.State, b.Plan.Steps = d.State, d.Steps
+		if e.Source != SourceUser || d.State == PlanIdle || d.State == PlanExecuting {
+			b.Plan.Version = e.Seq
+		}
+		if d.State == PlanIdle {
+			b.releaseTasks()
+		}
 	case RequestAdd:
 		b.Requests = append(b.Requests, Request{RequestAdd: d, Status: RequestPending})
 	case RequestEnd:
@@ -96,10 +108,19 @@ func (b *Board) Apply(e Event) {
 		}
 	case RequestTold:
 		if r := b.Request(d.ID); r != nil {
-			r.Told = true
+			if r.Told, r.Hushed = true, 0; e.Source == SourceUser {
+				r.Hushed = e.Seq
+			}
 		}
 	case ThreadSwitch:
 		b.SwitchTo, b.SwitchSeq = d.Thread, e.Seq
+	}
+}
+
+// releaseTasks makes ordinary tasks of those of a plan that has ended, so that they do not count for the next.
+func (b *Board) releaseTasks() {
+	for i := range b.Tasks {
+		b.Tasks[i].Planned = false
 	}
 }
 
@@ -109,14 +130,19 @@ func (b *Board) mirror(e Event, list []AgentTask) {
 	b.Tasks = slices.DeleteFunc(b.Tasks, func(t Task) bool {
 		return t.mirrored && t.Source == e.Source && !slices.ContainsFunc(list, func(a AgentTask) bool { return a.Title == t.Title })
 	})
+	matched := map[string]bool{}
 	for i, a := range list {
-		switch t := find(b.Tasks, func(t Task) bool { return t.Title == a.Title }); {
+		fits := func(t Task) bool { return t.Title == a.Title && !matched[t.ID] }
+		t := cmp.Or(find(b.Tasks, func(t Task) bool { return t.Planned && fits(t) }), find(b.Tasks, fits))
+		switch {
 		case t == nil:
 			set := TaskSet{ID: fmt.Sprintf("t%d-%d", e.Seq, i+1), Title: a.Title, Status: a.Status}
 			b.Tasks = append(b.Tasks, Task{TaskSet: set, Source: e.Source, CreatedAt: e.At, UpdatedAt: e.At, mirrored: true})
+			t = &b.Tasks[len(b.Tasks)-1]
 		case t.Status != a.Status:
 			t.Status, t.UpdatedAt = a.Status, e.At
 		}
+		matched[t.ID] = true
 	}
 }
 
@@ -143,9 +169,10 @@ func (b *Board) Pending() *Request {
 	return find(b.Requests, func(r Request) bool { return r.Status == RequestPending })
 }
 
-// PlanFinished reports whether a plan is being executed and has no task left.
+// PlanFinished reports whether a plan is being executed and has no task left, nor a request that the coordinator has yet to hear of.
 func (b *Board) PlanFinished() bool {
-	return b.Plan.State == PlanExecuting && !slices.ContainsFunc(b.Tasks, func(t Task) bool { return t.Planned && t.Status != TaskDone })
+	return b.Plan.State == PlanExecuting && !slices.ContainsFunc(b.Tasks, func(t Task) bool { return t.Planned && t.Status != TaskDone }) &&
+		!slices.ContainsFunc(b.Requests, func(r Request) bool { return !r.Told })
 }
 
 // Empty reports whether the board has nothing to show.

@@ -21,7 +21,12 @@ func (v View) url(action string, pairs ...string) string {
 	return ui.ThreadURL(v.Thread.ID, action, pairs...)
 }
 
-// Node draws the board. Every field is a leaf of its own, so that a change
+// planURL names the plan's version, so that a page which has fallen behind changes nothing.
+func (v View) planURL(action string) string {
+	return v.url("/plan/"+action, "version", strconv.FormatInt(v.Plan.Version, 10))
+}
+
+// Node draws the board. Every form is a leaf of its own, so that a change
 // elsewhere never wipes what a person is typing.
 func (v View) Node() *dom.Node {
 	if v.Empty() && !v.Plan.On {

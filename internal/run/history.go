@@ -1,0 +1,62 @@
+package run
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"respool/internal/thread"
+	"respool/store"
+)
+
+// earlier is the history of the run that writes msg. A delegated run answers its task.
+// What other agents did for a request is left out: the coordinator has its result.
+func (m *Manager) earlier(ctx context.Context, threadID string, msg *thread.Message) iter.Seq2[*thread.Message, error] {
+	task := func(of *thread.Message) *thread.Message {
+		return &thread.Message{ID: of.Request, Role: thread.RoleUser, Status: thread.Done, Source: thread.SourceServer, Text: of.Task, Seq: of.Seq, At: of.At}
+	}
+	first, parent, agent := task(msg), msg.Parent, msg.Agent
+	return func(yield func(*thread.Message, error) bool) {
+		if first.ID != "" && !yield(first, nil) {
+			return
+		}
+		ancestry := m.store.Ancestry(ctx, threadID, parent)
+		if agent == "" {
+			ancestry = m.withHushed(ctx, threadID, ancestry)
+		}
+		for above, err := range ancestry {
+			delegated := err == nil && above.Request != ""
+			if delegated && above.Agent != agent {
+				continue
+			}
+			if !yield(above, err) || delegated && !yield(task(above), nil) {
+				return
+			}
+		}
+	}
+}
+
+// withHushed puts into a history, at the moment of each Stop, the results that it kept from the coordinator.
+func (m *Manager) withHushed(ctx context.Context, threadID string, ancestry iter.Seq2[*thread.Message, error]) iter.Seq2[*thread.Message, error] {
+	return func(yield func(*thread.Message, error) bool) {
+		b, err := m.store.Board(ctx, threadID, store.Now)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		hushed := slices.DeleteFunc(slices.Clone(b.Requests), func(r thread.Request) bool { return r.Hushed == 0 || r.Status == thread.RequestPending })
+		question := true // which has to come first
+		for above, err := range ancestry {
+			for ; err == nil && len(hushed) > 0 && hushed[len(hushed)-1].Hushed > above.Seq; hushed = hushed[:len(hushed)-1] {
+				r := hushed[len(hushed)-1]
+				told := &thread.Message{ID: r.ID, Role: thread.RoleUser, Status: thread.Done, Source: thread.SourceServer, Text: Outcome(r), Seq: r.Hushed}
+				if !question && !yield(told, nil) {
+					return
+				}
+			}
+			if question = false; !yield(above, err) {
+				return
+			}
+		}
+	}
+}
