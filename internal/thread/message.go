@@ -139,3 +139,14 @@ func (m *Message) Markdown() string {
 	}
 	return strings.Join(texts, "\n\n")
 }
+
+// PassedOver lists the channels that failed in this answer and gave way to another, in order.
+func (m *Message) PassedOver() []string {
+	var channels []string
+	for _, c := range m.Calls {
+		if c.Fail != nil && c.Fail.Next != "" && c.Fail.Next != c.Channel {
+			channels = append(channels, c.Channel)
+		}
+	}
+	return channels
+}

@@ -198,7 +198,7 @@ func delegation(v view) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "\" class=\"soft small\"><b>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "\" class=\"delegation\"><b>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -769,8 +769,8 @@ func facts(m *thread.Message) string {
 	if m.Agent != "" {
 		list = append(list, ui.AgentLabel(m.Agent))
 	}
-	if call := m.LastCall(); call != nil && call.Channel != m.Calls[0].Channel {
-		list = append(list, call.Model+" on "+call.Channel+", after "+m.Calls[0].Channel+" failed")
+	if call, failed := m.LastCall(), m.PassedOver(); len(failed) > 0 && call.Channel != failed[0] {
+		list = append(list, call.Model+" on "+call.Channel+", after "+failed[0]+" failed")
 	} else if call != nil && call.Model != m.Agent {
 		list = append(list, call.Model)
 	}

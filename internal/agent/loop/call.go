@@ -2,9 +2,12 @@ package loop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
+	"net/http"
 	"slices"
+	"strings"
 
 	"respool/internal/agent"
 	"respool/internal/llm"
@@ -23,7 +26,7 @@ func (r run) callModel(ctx context.Context, m *thread.Message) error {
 		return err
 	}
 	chain := r.Chain
-	chain.Targets = slices.Clone(chain.Targets)
+	chain.Targets = r.targets(m)
 	for i, target := range chain.Targets {
 		chain.Targets[i].Model = prompted{target.Model, r, h, r.Info[target.Channel]}
 	}
@@ -41,6 +44,16 @@ func (r run) callModel(ctx context.Context, m *thread.Message) error {
 		}
 	}
 	return nil
+}
+
+// targets puts a channel that has taken over in this answer first, so that each
+// further step does not sit through the retries of the one that is down.
+func (a *Agent) targets(m *thread.Message) []llm.Target {
+	all, start := a.Chain.Targets, 0
+	if last := m.LastCall(); last != nil && len(all) > 0 && slices.Contains(m.PassedOver(), all[0].Channel) {
+		start = max(0, slices.IndexFunc(all, func(t llm.Target) bool { return t.Channel == last.Channel }))
+	}
+	return slices.Concat(all[start:], all[:start])
 }
 
 var emptyReply = &llm.Error{Class: llm.ClassEmpty, Message: "The model sent an empty reply."}
@@ -76,9 +89,7 @@ func (r run) failed(ctx context.Context, rec *recorder, failure error, retried b
 	if class == llm.ClassOverflow && !retried {
 		return r.sink.Emit(thread.ModelFail{Error: failedOverflow})
 	}
-	if class == llm.ClassOverflow {
-		failure = fmt.Errorf("%w Shorten the message, clear the context or choose a model with a larger one.", failure) //nolint:staticcheck // It is shown as a sentence.
-	}
+	failure = withAdvice(failure)
 	if rec.channel != "" {
 		failure = fmt.Errorf("channel %s: %w", rec.channel, failure)
 	}
@@ -86,6 +97,27 @@ func (r run) failed(ctx context.Context, rec *recorder, failure error, retried b
 		return agent.Cut{Err: failure}
 	}
 	return failure
+}
+
+// withAdvice adds what a person can do about a failure that Retry will not mend.
+func withAdvice(failure error) error {
+	var advice string
+	switch e, ok := errors.AsType[*llm.Error](failure); {
+	case !ok:
+		return failure
+	case e.Class == llm.ClassOverflow:
+		advice = "Shorten the message, clear the context or choose a model with a larger one."
+	case e.Class == llm.ClassAuth && e.Status != 0:
+		advice = "Check the channel's key and its account, or choose a model of another channel."
+	case e.Status == http.StatusNotFound:
+		advice = "Choose another model, or check the channel's model and base URL."
+	default:
+		return failure
+	}
+	if strings.HasSuffix(failure.Error(), ".") {
+		return fmt.Errorf("%w %s", failure, advice)
+	}
+	return fmt.Errorf("%w. %s", failure, advice)
 }
 
 // prompted writes the prompt anew for each attempt, after its ModelStart. So it

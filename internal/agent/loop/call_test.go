@@ -156,6 +156,41 @@ func TestABadKeyIsNamedOnceWhenTheBackupAnswers(t *testing.T) {
 		"The channel “main” could not be used, so the next one was tried. The provider refused the API key (HTTP 401): no such key")
 }
 
+func TestAChannelThatTookOverKeepsTheAnswerUntilItFailsToo(t *testing.T) {
+	c := newChat(t, func(c *llmtest.Call) {
+		if c.Number == 1 {
+			c.Fail(http.StatusServiceUnavailable, "down")
+		} else {
+			c.Text("Done.")
+		}
+	}, &probe{name: "do"})
+	c.addChannel("backup", func(c *llmtest.Call) {
+		if c.Number < 3 {
+			c.ToolCall("do", args(strings.Repeat("x", c.Number)))
+		} else {
+			c.Fail(http.StatusServiceUnavailable, "down")
+		}
+	})
+	var tried []string
+	for _, call := range c.finish().Calls {
+		tried = append(tried, call.Channel)
+	}
+	wantList(t, tried, "main", "backup", "backup", "backup", "main")
+}
+
+func TestALastingFailureSaysWhatToDo(t *testing.T) {
+	for status, want := range map[int]string{
+		http.StatusUnauthorized: "no such thing. Check the channel's key",
+		http.StatusNotFound:     "no such thing. Choose another model",
+	} {
+		err := newChat(t, func(c *llmtest.Call) { c.Fail(status, "no such thing") }).run()
+		if err == nil {
+			t.Fatalf("%d: no error", status)
+		}
+		wantIn(t, err.Error(), want)
+	}
+}
+
 func TestStopEndsTheWaitForARetry(t *testing.T) {
 	c := newChat(t, func(c *llmtest.Call) {
 		c.RetryAfter(time.Minute)
