@@ -1,6 +1,7 @@
 package share_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -74,5 +75,28 @@ func TestDelegatedWorkIsNeitherThePersonsNorTheCoordinators(t *testing.T) {
 		} else {
 			lacks(t, all, "STEP")
 		}
+	}
+}
+
+func TestAReplayPlaysADelegatedAnswerBesideTheCoordinators(t *testing.T) {
+	s := servertest.Start(t, config, echo)
+	id := s.NewThread(api.NewThread{})
+	plant(t, s, id, func(p planter) {
+		p.add("a", thread.RunStart{}, thread.TextDelta{Text: "MARK1. "})
+		p.add("d", thread.RunStart{Parent: "a", Agent: "coder", Request: "r1"}, thread.TextDelta{Text: "MARK2. "})
+		p.add("a", thread.TextDelta{Text: "MARK3. "})
+		p.add("d", thread.TextDelta{Text: "MARK4. "}, thread.RunEnd{Status: thread.Done})
+		p.add("a", thread.TextDelta{Text: "MARK5. "}, thread.RunEnd{Status: thread.Done})
+	})
+	var got []string
+	for _, page := range newLink(t, s, id, api.NewShare{}).moments() {
+		var marks string
+		for _, prose := range regexp.MustCompile(`class="prose"><p[^>]*>([^<]*)`).FindAllStringSubmatch(page, -1) {
+			marks += strings.NewReplacer("MARK", "", ".", "", " ", "").Replace(prose[1]) + "|"
+		}
+		got = append(got, marks)
+	}
+	if got, want := strings.Join(got, " "), " 1| 1| 1|2| 13|2| 13|24| 13|24| 135|24| 135|24|"; got != want {
+		t.Errorf("the moments show %q, want %q", got, want)
 	}
 }

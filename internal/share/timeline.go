@@ -1,6 +1,8 @@
 package share
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 	"sync"
 
@@ -8,18 +10,24 @@ import (
 	"respool/internal/replay"
 )
 
-// timeline plays a view: the moments of its messages, one message after another.
+// timeline plays a view: the moments of its messages in the order of the log, in
+// which a delegated answer is written beside the thread's own.
 type timeline struct {
 	view    *View
 	tracks  []*track
-	ends    []int64 // the number of each track's last moment
+	marks   []*mark
 	moments []replay.Moment
 	spans   []replay.Span
 
 	mu sync.Mutex
-	// pen has drawn the first played events of one track, so that playing on costs only the next few.
-	pen           *pen
-	track, played int
+	// playing holds the tracks that were under way at the last moment drawn, so that playing on costs only the next few events.
+	playing map[int]*playhead
+}
+
+// playhead is a pen that has had the first played events of a track.
+type playhead struct {
+	*pen
+	played int
 }
 
 // Timeline is the view as a replay. It offers no raw events.
@@ -27,20 +35,24 @@ func (v *View) Timeline() (replay.Timeline, error) { return v.timeline() }
 
 func (v *View) newTimeline() (*timeline, error) {
 	t := &timeline{view: v}
-	var spanner replay.Spanner
-	var at int64
 	for _, e := range v.entries {
 		track, err := e.track()
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range track.marks {
-			event := m.Event()
-			at = max(at, event.At)
-			t.moments = append(t.moments, replay.Moment{At: at, Kind: event.Data.Kind(), Source: event.Source})
-			spanner.Add(t.Len(), event)
+		t.tracks = append(t.tracks, track)
+		for i := range track.marks {
+			t.marks = append(t.marks, &track.marks[i])
 		}
-		t.tracks, t.ends = append(t.tracks, track), append(t.ends, t.Len())
+	}
+	slices.SortFunc(t.marks, func(a, b *mark) int { return cmp.Compare(a.Event().Seq, b.Event().Seq) })
+	var spanner replay.Spanner
+	var at int64
+	for _, m := range t.marks {
+		event := m.Event()
+		at = max(at, event.At)
+		t.moments = append(t.moments, replay.Moment{At: at, Kind: event.Data.Kind(), Source: event.Source})
+		spanner.Add(t.Len(), event)
 	}
 	t.spans = spanner.Spans()
 	for i, span := range t.spans {
@@ -54,33 +66,34 @@ func (v *View) newTimeline() (*timeline, error) {
 func (t *timeline) Len() int64                   { return int64(len(t.moments)) }
 func (t *timeline) Moment(n int64) replay.Moment { return t.moments[n-1] }
 func (t *timeline) Spans() []replay.Span         { return t.spans }
-
-func (t *timeline) find(n int64) (track int, m mark) {
-	track = sort.Search(len(t.ends), func(i int) bool { return t.ends[i] >= n })
-	marks := t.tracks[track].marks
-	return track, marks[int64(len(marks))-1-(t.ends[track]-n)]
-}
-
-func (t *timeline) Preview(n int64) string {
-	_, m := t.find(n)
-	return m.Preview()
-}
+func (t *timeline) Preview(n int64) string       { return t.marks[n-1].Preview() }
 
 func (t *timeline) Transcript(n int64) *dom.Node {
 	if n < 1 {
 		return messages(nil)
 	}
-	i, m := t.find(n)
-	if n == t.ends[i] {
-		return messages(t.view.entries[:i+1])
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.pen == nil || t.track != i || t.played > m.upTo {
-		t.pen, t.track, t.played = t.view.pen(t.view.entries[i].id), i, 0
+	seq, playing := t.marks[n-1].Event().Seq, map[int]*playhead{}
+	var drawn []*dom.Node
+	for i, track := range t.tracks {
+		count := sort.Search(len(track.marks), func(j int) bool { return track.marks[j].Event().Seq > seq })
+		if count == 0 {
+			break
+		}
+		if count == len(track.marks) {
+			drawn = append(drawn, t.view.entries[i].node)
+			continue
+		}
+		p, upTo := t.playing[i], track.marks[count-1].upTo
+		if p == nil || p.played > upTo {
+			p = &playhead{pen: t.view.pen(t.view.entries[i].id)}
+		}
+		for ; p.played < upTo; p.played++ {
+			p.message.Apply(track.events[p.played])
+		}
+		playing[i], drawn = p, append(drawn, p.renderer.Render(p.shown()))
 	}
-	for ; t.played < m.upTo; t.played++ {
-		t.pen.message.Apply(t.tracks[i].events[t.played])
-	}
-	return messages(t.view.entries[:i], t.pen.renderer.Render(t.pen.shown()))
+	t.playing = playing
+	return messages(nil, drawn...)
 }
