@@ -80,7 +80,7 @@ func (h *handlers) showAgent(c echo.Context, status int, a catalog.OutsideAgent,
 
 // agent reads the inputs of the chosen kind only.
 func (f *entryForm) agent() config.Agent {
-	a := config.Agent{Kind: f.text("kind"), AsksFirst: f.Get("asksFirst") != ""}
+	a := config.Agent{Kind: f.text("kind"), Mode: f.text("mode"), AsksFirst: f.Get("asksFirst") != ""}
 	if a.Kind == "opencode" {
 		if a.URL, a.Headers = f.text("url"), f.pairs("headers"); a.URL == "" {
 			f.refuse("url", "enter the server's URL")
@@ -88,9 +88,6 @@ func (f *entryForm) agent() config.Agent {
 		return a
 	}
 	a.Command, a.Args, a.Env = f.text("command"), f.lines("args"), f.pairs("env")
-	if a.Kind == "acp" {
-		a.Mode = f.text("mode")
-	}
 	return a
 }
 

@@ -26,7 +26,7 @@ type Agent struct {
 	Env     map[string]string `yaml:"env" json:"env,omitempty"`
 	URL     string            `yaml:"url" json:"url,omitempty"`
 	Headers map[string]string `yaml:"headers" json:"headers,omitempty"`
-	// Mode is the session mode of an acp agent. Empty picks the one in which a known agent asks first.
+	// Mode is the session mode of an acp agent, or the agent of an OpenCode server. Empty picks one that asks first.
 	Mode string `yaml:"mode" json:"mode,omitempty"`
 	// AsksFirst vouches that the agent asks before it changes or runs anything, where Respool cannot tell.
 	AsksFirst bool `yaml:"asksFirst" json:"asksFirst,omitempty"`

@@ -81,7 +81,7 @@ func Agents(list *dom.Node) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div><h3 class=\"label\">Ready to add</h3><div class=\"tiles\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"rows\"><h3 class=\"label\">Ready to add</h3><div class=\"tiles\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -524,7 +524,7 @@ func AgentForm(e Editor, ready config.ReadyAgent) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = textField(e.Form, "mode", "Mode", "Leave it blank, and Claude Code, Codex and Gemini CLI are put in the mode in which they ask first.", verbatim("")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = textField(e.Form, "mode", "Mode", "One of the agent's own modes. Leave it blank for one in which a known agent asks first.", verbatim("")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -184,6 +184,12 @@ func (t helperTurn) act(verb, rest string) error {
 			t.send(u)
 		}
 		t.send(sdk.UpdateToolCall("c", sdk.WithUpdateStatus(sdk.ToolCallStatusCompleted)))
+	case "update":
+		var updates []sdk.SessionUpdate
+		if err := json.Unmarshal([]byte(rest), &updates); err != nil {
+			return err
+		}
+		t.send(updates...)
 	case "flood":
 		t.send(sdk.StartToolCall("big", "Dump", done, sdk.WithStartContent([]sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock(strings.Repeat("x", 11<<20)))})))
 		for range 5000 {

@@ -17,11 +17,17 @@ const (
 	openCodeAsks     = `{"edit":"ask","bash":"ask","webfetch":"ask"}`
 )
 
-// askingEnviron has OpenCode ask first, and Claude report its reasoning and its to-do list. Which agent a
-// command starts is known only afterwards, so every one gets it. An agent's own env overrides it.
-var askingEnviron = []string{
-	openCodeVariable + "=" + openCodeAsks,
-	"CLAUDE_CODE_THINKING_DISPLAY=summarized", "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "ENABLE_TOOL_SEARCH=false",
+// environ has OpenCode ask first, Claude report its reasoning and its to-do list, and Codex use a key that it is
+// given. Which agent a command starts is known only afterwards, so every one gets it. An agent's own env overrides it.
+func environ(own map[string]string) []string {
+	defaults := []string{
+		openCodeVariable + "=" + openCodeAsks,
+		"CLAUDE_CODE_THINKING_DISPLAY=summarized", "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "ENABLE_TOOL_SEARCH=false",
+	}
+	if own["CODEX_API_KEY"] != "" || own["OPENAI_API_KEY"] != "" {
+		defaults = append(defaults, `DEFAULT_AUTH_REQUEST={"methodId":"api-key"}`)
+	}
+	return defaults
 }
 
 // askingModes lists the modes in which a known agent asks before it edits or runs anything. The first is the one to choose.

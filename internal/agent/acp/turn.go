@@ -19,6 +19,7 @@ import (
 type turn struct {
 	out     *external.Emitter
 	session sdk.SessionId
+	agent   string // its own name, in lower case
 
 	mu        sync.Mutex
 	cancelled bool
@@ -31,7 +32,7 @@ type turn struct {
 
 // Prompt implements external.Conn.
 func (c *conn) Prompt(ctx context.Context, p external.Prompt, out *external.Emitter) error {
-	t := &turn{out: out, session: c.session}
+	t := &turn{out: out, session: c.session, agent: c.agentName()}
 	c.turn.Store(t)
 	defer c.turn.Store(nil)
 	for blocks := c.blocks(p, out); ; {
@@ -121,7 +122,7 @@ func (t *turn) followUp() string {
 }
 
 func (t *turn) permit(ctx context.Context, request sdk.RequestPermissionRequest) sdk.RequestPermissionResponse {
-	call, _ := callOf(request.ToolCall)
+	call, _ := t.callOf(request.ToolCall)
 	call.Status, call.Output = "", "" // here the content describes the call
 	verdict := t.out.Ask(ctx, call)
 	switch {

@@ -45,7 +45,7 @@ func (t *turn) update(u sdk.SessionUpdate) {
 		t.out.Tasks(tasks)
 	case u.UsageUpdate != nil:
 		t.out.Context(int(u.UsageUpdate.Used), int(u.UsageUpdate.Size))
-		if cost := value(u.UsageUpdate.Cost); cost.Currency == "USD" {
+		if cost := value(u.UsageUpdate.Cost); cost.Currency == "USD" && cost.Amount > 0 { // zero is also what an unknown price gives
 			t.out.TotalCost(cost.Amount)
 		}
 	case u.Notice != nil:
@@ -56,7 +56,7 @@ func (t *turn) update(u sdk.SessionUpdate) {
 var toolName = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
 func (t *turn) tool(u sdk.ToolCallUpdate) {
-	call, printed := callOf(u)
+	call, printed := t.callOf(u)
 	tasks, listed := todos(call.Args)
 	if listed {
 		call.Title = "Update the to-do list"
@@ -75,7 +75,7 @@ func (t *turn) tool(u sdk.ToolCallUpdate) {
 }
 
 // callOf translates an update, and returns apart what a command has printed since the last.
-func callOf(u sdk.ToolCallUpdate) (call external.Call, printed string) {
+func (t *turn) callOf(u sdk.ToolCallUpdate) (call external.Call, printed string) {
 	call = external.Call{ID: string(u.ToolCallId), Name: given(u.Name), Title: given(u.Title), Kind: external.Kind(given(u.Kind)), Args: given(u.RawInput)}
 	call.Status = map[sdk.ToolCallStatus]thread.StepStatus{
 		sdk.ToolCallStatusPending: thread.StepPending, sdk.ToolCallStatusInProgress: thread.StepRunning,
@@ -95,20 +95,8 @@ func callOf(u sdk.ToolCallUpdate) (call external.Call, printed string) {
 	if call.Status != "" && call.Status != thread.StepPending { // before that, the content describes the call
 		call.Output = unfenced(strings.Join(said, "\n"))
 	}
-
-	// The protocol has no place for these, so each agent has found its own.
-	meta := given(u.Meta)
-	output := decode[struct {
-		Exit     *int `json:"exit_code"`
-		Metadata struct{ Exit *int }
-	}](given(u.RawOutput))
-	exit := decode[struct {
-		Code *int `json:"exit_code"`
-	}](meta["terminal_exit"])
-	call.ExitCode = cmp.Or(exit.Code, output.Exit, output.Metadata.Exit)
-	call.Name = cmp.Or(decode[struct{ ToolName string }](meta["claudeCode"]).ToolName, call.Name)
-	type piece struct{ Data string }
-	return call, cmp.Or(decode[piece](meta["terminal_output_delta"]).Data, decode[piece](meta["terminal_output"]).Data)
+	printed = t.extras(&call, u, strings.Join(said, "\n"))
+	return call, printed
 }
 
 func given[T any](p sdk.Patch[T]) T { return value(p.Ptr()) }

@@ -13,6 +13,7 @@ import (
 
 	"respool/internal/agent/external/externaltest"
 	"respool/internal/api"
+	"respool/internal/config"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
 )
@@ -90,5 +91,18 @@ func TestASteerIsDeliveredOnceInTheSameAnswer(t *testing.T) {
 	r.Ask(r.ID, "next")
 	if got := r.prompts(); len(th.Messages) != 2 || len(got) != 3 || got[1].Text != "Shorter" || strings.Contains(got[2].Text, "Shorter") {
 		t.Fatalf("the agent heard %+v", got)
+	}
+}
+
+func TestEachAgentsOwnWayOfReportingIsUnderstood(t *testing.T) {
+	const call = `{"sessionUpdate":"tool_call","toolCallId":"c","status":"completed",`
+	r := start(t, func(a *config.Agent) { a.Env["HELPER_NAME"] = "gemini-cli" })
+	for update, want := range map[string][]string{
+		`"kind":"execute","title":"respool: add_note","rawInput":{"server":"respool","tool":"add_note"},` +
+			`"rawOutput":{"result":{"content":[{"type":"text","text":"Added."}]},"error":null},"_meta":{"is_mcp_tool_call":true}}`: {`"title":"Board: add note"`, `"output":"Added."`},
+		`"kind":"other","title":"add_note(…)","_meta":{"gemini-cli":{"mcp":{"server_name":"respool","tool_name":"add_note"}}}}`: {`"title":"Board: add note"`},
+		`"kind":"execute","title":"make","rawOutput":{"metadata":{"exit":1}}}`:                                                  {`"title":"Run make"`, `"exitCode":1`},
+	} {
+		r.Want(r.Ask(r.ID, "update ["+call+update+"]"), thread.Done, want...)
 	}
 }
