@@ -31,7 +31,7 @@ func (r run) callModel(ctx context.Context, m *thread.Message) error {
 		chain.Targets[i].Model = prompted{target.Model, r, h, r.Info[target.Channel]}
 	}
 
-	rec := &recorder{run: r, message: m, limit: limit, calls: len(m.Calls), first: !hasCalled(m), stale: hasLeftovers(m)}
+	rec := &recorder{run: r, message: m, media: hasMedia(h.messages()), limit: limit, calls: len(m.Calls), first: !hasCalled(m), stale: hasLeftovers(m)}
 	for event, failure := range chain.Stream(ctx, req) {
 		if failure != nil {
 			return r.failed(ctx, rec, failure, overflow)
@@ -89,7 +89,7 @@ func (r run) failed(ctx context.Context, rec *recorder, failure error, retried b
 	if class == llm.ClassOverflow && !retried {
 		return r.sink.Emit(thread.ModelFail{Error: failedOverflow})
 	}
-	failure = withAdvice(failure)
+	failure = withAdvice(failure, rec.media)
 	if rec.channel != "" {
 		failure = fmt.Errorf("channel %s: %w", rec.channel, failure)
 	}
@@ -100,7 +100,8 @@ func (r run) failed(ctx context.Context, rec *recorder, failure error, retried b
 }
 
 // withAdvice adds what a person can do about a failure that Retry will not mend.
-func withAdvice(failure error) error {
+// media says that the prompt had images or PDFs attached.
+func withAdvice(failure error, media bool) error {
 	var advice string
 	switch e, ok := errors.AsType[*llm.Error](failure); {
 	case !ok:
@@ -109,6 +110,8 @@ func withAdvice(failure error) error {
 		advice = "Shorten the message, clear the context or choose a model with a larger one."
 	case e.Class == llm.ClassAuth && e.Status != 0:
 		advice = "Check the channel's key and its account, or choose a model of another channel."
+	case media && blamesFiles(e):
+		advice = adviceFiles
 	case e.Status == http.StatusNotFound:
 		advice = "Choose another model, or check the channel's model and base URL."
 	default:

@@ -24,6 +24,8 @@ type prompt struct {
 	blobs Blobs
 	info  llm.ModelInfo
 	clips map[string]int
+	// refused holds the blobs that this model would not take before.
+	refused map[string]bool
 
 	messages []llm.Message
 }
@@ -34,7 +36,9 @@ func (p *prompt) build(h *history, answer *thread.Message) []llm.Message {
 		p.add(llm.RoleUser, llm.Text("The earlier part of this conversation is no longer shown. This is a summary of it:\n\n"+h.summary.Text))
 	}
 	earlier := h.messages()
-	for _, m := range earlier[:len(earlier)-1] {
+	earlier = earlier[:len(earlier)-1]
+	p.refused = refusedMedia(earlier, answer.LastCall())
+	for _, m := range earlier {
 		p.addMessage(m, false)
 	}
 	p.clips = h.clips
@@ -159,6 +163,9 @@ func (p *prompt) attachment(a thread.Attachment) llm.Part {
 	kind := attach.KindOf(a.MediaType)
 	if kind == "" || (kind == attach.KindImage && p.info.Images == llm.Unsupported) || (kind == attach.KindPDF && p.info.PDF == llm.Unsupported) {
 		return placeholder(a, "cannot be shown to this model")
+	}
+	if p.refused[a.Blob] {
+		return placeholder(a, "was refused by the provider and is left out")
 	}
 	data, err := p.blobs.Get(p.ctx, a.Blob)
 	if err != nil {

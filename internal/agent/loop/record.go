@@ -21,6 +21,7 @@ const (
 type recorder struct {
 	run
 	message *thread.Message
+	media   bool // the prompt has images or PDFs attached
 	limit   int
 	calls   int  // attempts begun in the whole message
 	first   bool // the run has begun none of its own
