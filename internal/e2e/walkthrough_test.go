@@ -142,6 +142,31 @@ func TestALongRunsPageHoldsNoOutputUntilAStepIsOpened(t *testing.T) {
 	}
 }
 
+func TestThePanelKeepsTheNewestStepInViewUntilTheReaderLeaves(t *testing.T) {
+	const inView = `$('.step:last-child').getBoundingClientRect().bottom <= innerHeight`
+	s := start(t, nil, withFolder)
+	tab := s.open("/new").resize(1280, 600)
+	tab.say("Work")
+	steps, r := 0, s.reply()
+	work := func() {
+		for range 24 {
+			steps++
+			r.ToolCall("read_file", fmt.Sprintf(`{"path":"f%d.txt"}`, steps))
+		}
+		r.end()
+		r = s.reply()
+		tab.see(".work > summary", fmt.Sprint(steps, " steps"))
+	}
+	work()
+	tab.click(".work > summary")
+	tab.until(inView)
+	work()
+	tab.until(inView)
+	tab.run(`$('.panel').scrollTop = 0`)
+	work()
+	tab.until(`$('.panel').scrollTop === 0`)
+}
+
 func TestInternalMessagesShowOnlyWhenSwitchedOnAndKeepUp(t *testing.T) {
 	s := start(t, nil, withFolder, `presets: [{name: terse, system: "Answer in one word."}]`)
 	tab := s.open("/new?preset=terse")

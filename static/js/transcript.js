@@ -4,13 +4,32 @@ import { announce, byId, on } from './page.js';
 import { serverNow } from './stream.js';
 
 // The address names the message whose steps are open.
-on('toggle', '.work', () => {
+on('toggle', '.work', (work, event) => {
   const url = new URL(location.href);
   const open = /** @type {HTMLElement | null} */ (document.querySelector('.message:has(> .work[open])'));
   if (open) url.searchParams.set('steps', open.dataset.message ?? '');
   else url.searchParams.delete('steps');
   history.replaceState(null, '', url);
+  if (event.target === work) showNewestStep();
 });
+
+// While a run lasts, the side panel keeps its newest step in view, unless the reader has moved away from it.
+const newestStep = () => document.querySelector('[aria-busy] > .work[open] .step:last-child > summary');
+/** @type {Element | null} */
+let watched = null;
+
+function showNewestStep() {
+  const panel = newestStep()?.closest('.panel');
+  panel?.scrollTo(0, panel.scrollHeight);
+}
+
+document.addEventListener('patching', () => {
+  const step = newestStep();
+  const top = step?.getBoundingClientRect().top ?? 0;
+  watched = top > 0 && top < innerHeight ? step : null;
+});
+document.addEventListener('patched', () => watched && watched !== newestStep() && showNewestStep());
+showNewestStep();
 
 on('click', '.panel .close', (button) => {
   const work = /** @type {HTMLDetailsElement} */ (button.closest('.work'));
