@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -79,7 +80,7 @@ func (c *conn) Read(p []byte) (int, error) {
 		switch err := json.Unmarshal(line, &message); {
 		case err != nil:
 		case message.ID != nil || message.Method == "$/cancel_request":
-			c.unread = append(line[:len(line):len(line)], '\n')
+			c.unread = append(slices.Clip(line), '\n')
 		case message.Method == sdk.ClientMethodSessionUpdate:
 			c.notify(message.Params)
 		}

@@ -108,14 +108,12 @@ func (p *Pool) definition(name string) (config.Agent, bool) {
 }
 
 // spawn runs fn on a goroutine that Close waits for, unless the pool is closed.
-func (p *Pool) spawn(fn func()) bool {
+func (p *Pool) spawn(fn func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.ctx.Err() != nil {
-		return false
+	if p.ctx.Err() == nil {
+		p.workers.Go(fn)
 	}
-	p.workers.Go(fn)
-	return true
 }
 
 // evict ends the connections that match as soon as no run uses them, and waits for that if told to.
