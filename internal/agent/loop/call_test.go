@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"respool/internal/agent"
+	"respool/internal/agent/agenttest"
 	"respool/internal/llm"
 	"respool/internal/llm/llmtest"
 	"respool/internal/thread"
@@ -237,4 +238,22 @@ func TestSteerDuringAFailedAttemptIsHeardByTheRetry(t *testing.T) {
 	c.Chain.Attempts = 1
 	wantList(t, texts(c.finish(), thread.BlockText), "Salut")
 	wantIn(t, c.lastRequest().LastUser(), "Hello", "In French")
+}
+
+// erased is the sink of a thread that was deleted just after a write: reading it brings nothing new.
+type erased struct {
+	agent.Sink
+	last *thread.Message
+}
+
+func (e erased) Message() (*thread.Message, error) { return e.last, nil }
+
+func TestAThreadDeletedAsACallBeginsEndsItsRunQuietly(t *testing.T) {
+	c := newChat(t, llmtest.Say("Hi"))
+	c.finish()
+	c.ask(thread.Done, "Again")
+	on(c, func(thread.ModelStart) { c.stop() })
+	if err := c.Run(c.ctx, agenttest.Turn(c.earlier...), erased{c.sink, c.sink.Snapshot()}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
 }

@@ -37,7 +37,9 @@ func (p *prompt) build(h *history, answer *thread.Message) []llm.Message {
 	}
 	earlier := h.messages()
 	earlier = earlier[:len(earlier)-1]
-	p.refused = refusedMedia(earlier, answer.LastCall())
+	if call := answer.LastCall(); call != nil { // it is missing when the thread has just been deleted
+		p.refused = refusedMedia(earlier, call)
+	}
 	for _, m := range earlier {
 		p.addMessage(m, false)
 	}
