@@ -83,24 +83,21 @@ func TestTwoRunsSideBySideHaveASpinnerEachAndAreBothAnnounced(t *testing.T) {
 	tab.until(`heard.length === 2 && shown('#log .spinner').length === 0`)
 }
 
-func TestSavingOneFieldKeepsWhatIsTypedInTheNext(t *testing.T) {
+func TestAChangeFromElsewhereKeepsWhatIsBeingTyped(t *testing.T) {
 	s := start(t, planTwoSteps, "presets: [{name: careful, plan: true}]\n")
 	tab := s.open("/new?preset=careful")
 	tab.say("Mend the thing")
 	tab.finished("Over to you.")
-	phone := s.open(tab.path())
+	changeFirstStep := func(text string) {
+		s.Submit(tab.path()+"/plan/steps", "step", text, "step", "Fix it").Want(303)
+		tab.until(`$('#plan-steps textarea').value === ` + quote(text))
+	}
 
+	tab.until(`performance.getEntriesByType('resource').some((r) => /board[^/]*\.js/.test(r.name))`)
 	tab.fill(`#plan-steps [aria-label="Step 2"]`, "Fix it gen")
-	phone.fill(`#plan-steps [aria-label="Step 1"]`, "Read all the code")
-	phone.press(kb.Enter)
-	tab.until(`$('#plan-steps textarea').value === 'Read all the code'`)
+	changeFirstStep("Read all the code")
 	tab.press("tly")
-	tab.until(`document.activeElement.value === 'Fix it gently'`)
-
-	// Nothing is typed between this change and Enter.
-	phone.fill(`#plan-steps [aria-label="Step 1"]`, "Read it")
-	phone.press(kb.Enter)
-	tab.until(`$('#plan-steps textarea').value === 'Read it'`)
+	changeFirstStep("Read it")
 	tab.press(kb.Enter)
-	phone.see("#plan-steps", "Read it", "Fix it gently")
+	tab.until(`[...document.querySelectorAll('#plan-steps span')].map((el) => el.textContent).join() === 'Read it,Fix it gently,'`)
 }
