@@ -359,3 +359,26 @@ func TestAStoppedCoordinatorMakesNoRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentIsNotRetoldItsOwnReport(t *testing.T) {
+	heard := make(chan string, 2)
+	d := newDesk(t, func(_ context.Context, task string, turn agent.Turn, sink agent.Sink) error {
+		var history string
+		for m, err := range turn.Earlier {
+			if err != nil {
+				return err
+			}
+			history += m.Markdown() + "\n"
+		}
+		heard <- history
+		return sink.Emit(thread.TextDelta{Text: "Finished: " + task})
+	})
+	for _, task := range []string{"Do one", "Do two"} {
+		d.delegate(task)
+		d.until(idle)
+	}
+	<-heard
+	if history := <-heard; strings.Count(history, "Finished: Do one") != 1 {
+		t.Fatal(history)
+	}
+}

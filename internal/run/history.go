@@ -11,6 +11,7 @@ import (
 
 // earlier is the history of the run that writes msg. A delegated run answers its task.
 // What other agents did for a request is left out: the coordinator has its result.
+// The reverse holds too: a delegated run is not told of reports that repeat its own answers.
 func (m *Manager) earlier(ctx context.Context, threadID string, msg *thread.Message) iter.Seq2[*thread.Message, error] {
 	task := func(of *thread.Message) *thread.Message {
 		return &thread.Message{ID: of.Request, Role: thread.RoleUser, Status: thread.Done, Source: thread.SourceServer, Text: of.Task, Seq: of.Seq, At: of.At}
@@ -26,7 +27,8 @@ func (m *Manager) earlier(ctx context.Context, threadID string, msg *thread.Mess
 		}
 		for above, err := range ancestry {
 			delegated := err == nil && above.Request != ""
-			if delegated && above.Agent != agent {
+			reported := err == nil && first.ID != "" && above.Role == thread.RoleUser && above.Source == thread.SourceServer
+			if reported || delegated && above.Agent != agent {
 				continue
 			}
 			if !yield(above, err) || delegated && !yield(task(above), nil) {
