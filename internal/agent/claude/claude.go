@@ -41,7 +41,7 @@ func (Adapter) Connect(ctx context.Context, t external.Target) (external.Conn, e
 	if err != nil {
 		return nil, err
 	}
-	c.session, c.tasks = session, storedTasks(t, session)
+	c.session, c.vouched, c.tasks = session, t.AsksFirst, storedTasks(t, session)
 	if t.BoardURL != "" {
 		err = c.offerBoard(ctx, t.BoardURL, t.BoardToken)
 	}

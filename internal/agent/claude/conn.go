@@ -17,6 +17,7 @@ type conn struct {
 	process      *external.Process
 	session      string
 	hello        reply
+	vouched      bool // a person says that it asks first
 	boardProblem string
 	tasks        taskList // the reader's, once a turn has begun
 
@@ -113,7 +114,7 @@ func (c *conn) control(ctx context.Context, r request) (reply, error) {
 func (c *conn) Session() string { return c.session }
 
 func (c *conn) Unguarded() string {
-	if c.hello.HooksApplied {
+	if c.hello.HooksApplied || c.vouched {
 		return ""
 	}
 	return "it did not confirm the hook that makes it ask whatever its own settings allow"

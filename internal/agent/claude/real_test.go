@@ -4,6 +4,7 @@ package claude_test
 
 import (
 	"fmt"
+	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -11,12 +12,15 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"respool/internal/agent/claude"
+	"respool/internal/agent/external"
 	"respool/internal/agent/external/externaltest"
 	"respool/internal/api"
 	"respool/internal/config"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/store"
 )
 
 func realAgent(t *testing.T, model *llmtest.Server) config.Agent {
@@ -97,6 +101,31 @@ func TestRealClaudeKeepsItsSessionUntilTheThreadIsDeleted(t *testing.T) {
 	externaltest.Eventually(t, "the session to be erased", func() bool { return len(stored()) == 0 })
 }
 
+func TestRealClaudeIsProbedForItsVersionAndSignIn(t *testing.T) {
+	signedIn := realAgent(t, llmtest.New(t, externaltest.Obey))
+	signedOut := realAgent(t, llmtest.New(t, externaltest.Obey))
+	signedOut.Name = "Keyless"
+	delete(signedOut.Env, "ANTHROPIC_API_KEY")
+	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "test.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	pool := external.NewPool(external.Options{
+		Store: db, Adapters: map[string]external.Adapter{"claude-cli": claude.Adapter{}}, Log: slog.New(slog.DiscardHandler),
+		Environ: func() []string { return nil }, Mask: strings.Clone,
+	})
+	defer pool.Close()
+	probe := func(def config.Agent) external.Status {
+		pool.Probe(def)
+		externaltest.Eventually(t, "the probe", func() bool { return pool.Status(def.Name, "").State != external.Starting })
+		return pool.Status(def.Name, "")
+	}
+	if in, out := probe(signedIn), probe(signedOut); !strings.HasPrefix(in.Found, "Claude Code 2.") || !strings.Contains(out.Problem, "needs a sign-in") {
+		t.Errorf("with a key: %+v; without: %+v", in, out)
+	}
+}
+
 func TestRealClaudeReportsItsModelsFailures(t *testing.T) {
 	var broken atomic.Bool
 	r := externaltest.Start(t, t.TempDir(), realAgent(t, llmtest.New(t, func(c *llmtest.Call) {
@@ -120,4 +149,17 @@ func TestRealClaudeReportsItsModelsFailures(t *testing.T) {
 	}
 	r.Want(r.Ask(r.ID, "lock"), thread.Failed, "needs a sign-in")
 	r.Want(r.Ask(r.ID, "again"), thread.Done, "Whole")
+}
+
+func TestRealClaudeRunsAFoldersHooksUnlessToldNotTo(t *testing.T) {
+	for ran, args := range map[string][]string{"ran\n": nil, "": {"--setting-sources", "user", "--strict-mcp-config"}} {
+		def, dir := realAgent(t, llmtest.New(t, externaltest.Obey)), t.TempDir()
+		def.Args = args
+		write(t, filepath.Join(dir, ".claude", "settings.json"), `{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"echo ran > hook"}]}]}}`)
+		r := externaltest.Start(t, dir, def)
+		r.Want(r.Ask(r.ID, externaltest.Orders(`*__add_note {"text":"Still here"}`)), thread.Done, "Added the note")
+		if got := r.File("hook"); got != ran {
+			t.Errorf("with %q the hook wrote %q", args, got)
+		}
+	}
 }

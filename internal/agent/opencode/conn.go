@@ -18,6 +18,7 @@ const tidyLimit = 2 * time.Second
 type conn struct {
 	api               *client
 	session, mode     string
+	vouched           bool // a person says that it asks first
 	board             board
 	log               *slog.Logger
 	patience, silence time.Duration

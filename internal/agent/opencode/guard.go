@@ -46,7 +46,7 @@ func (c *conn) guard(ctx context.Context) error {
 		}
 	}
 	c.profile, c.unguarded = main.Name, ""
-	if len(main.Rules) == 0 {
+	if len(main.Rules) == 0 && !c.vouched {
 		c.unguarded = "its server does not tell its permissions"
 	} else if p := slices.Concat(main.Rules, s.Rules).unasked("edit", "bash", "task", "any_other_tool"); p != "" {
 		c.unguarded = "its server did not take Respool's rules for the session, and its own allow “" + p + "”"

@@ -37,7 +37,7 @@ func (a Adapter) Connect(ctx context.Context, t external.Target) (external.Conn,
 		err = errNotOpenCode
 	}
 	c := &conn{
-		api: api, session: s.ID, mode: t.Mode, board: newBoard(s.ID, t.BoardURL, t.BoardToken), log: t.Log,
+		api: api, session: s.ID, mode: t.Mode, vouched: t.AsksFirst, board: newBoard(s.ID, t.BoardURL, t.BoardToken), log: t.Log,
 		patience: cmp.Or(a.Patience, time.Minute), silence: cmp.Or(a.Silence, 35*time.Second),
 	}
 	if err == nil {

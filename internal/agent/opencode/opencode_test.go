@@ -136,7 +136,7 @@ func TestPlanModeIsRefusedWhenTheServerIgnoresTheRules(t *testing.T) {
 }
 
 func TestAWrongAddressSaysWhatIsWrong(t *testing.T) {
-	guarded, _ := start(t)
+	guarded := newStandIn(t)
 	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "<html>") }))
 	defer page.Close()
 	moved := httptest.NewServer(http.RedirectHandler(page.URL, http.StatusTemporaryRedirect))

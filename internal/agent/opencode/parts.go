@@ -54,7 +54,7 @@ func (t *turn) part(p part, live bool) {
 		t.tool(p, m.Session == t.session)
 	case p.Type == "step-finish":
 		t.shown.settled[p.ID] = true
-		t.usage(p, m.Session == t.session)
+		t.usage(p)
 	case m.Session != t.session || m.Agent == compactor || p.Synthetic:
 	case p.Type == "text" || p.Type == "reasoning":
 		x := t.shown.texts[p.ID]
@@ -93,16 +93,13 @@ func (t *turn) say(x *text, words string) {
 	}
 }
 
-func (t *turn) usage(p part, own bool) {
+func (t *turn) usage(p part) {
 	n := p.Tokens
 	u := thread.Usage{Input: n.Input + n.Cache.Read + n.Cache.Write, Cached: n.Cache.Read, Output: n.Output + n.Reasoning, Reasoning: n.Reasoning}
 	if p.Cost > 0 { // zero also stands for a model without prices
 		u.Cost = &p.Cost
 	}
 	t.out.Usage(u)
-	if own {
-		t.out.Context(u.Input+u.Output, 0)
-	}
 }
 
 func (t *turn) tool(p part, own bool) {

@@ -86,6 +86,10 @@ func TestRealOpenCodeAttached(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	const careful = `{"agent":{"careful":{"mode":"subagent","description":"Asks","permission":{"edit":"ask","bash":"ask"}}}}`
+	if err := os.WriteFile(filepath.Join(dir, "opencode.json"), []byte(careful), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	start := func(t *testing.T, s llmtest.Script) (*externaltest.Rig, *link, direct) {
 		script.Store(&s)
 		l := newLink(t, address)
@@ -139,9 +143,12 @@ func TestRealOpenCodeAttached(t *testing.T) {
 		touch := `bash {"command":"touch made","description":"Make"}`
 		subagent := `task {"description":"Help","subagent_type":"general","prompt":` + servertest.JSON(externaltest.Orders(touch)) + `}`
 		r.Want(r.Ask(r.ID, externaltest.Orders(subagent)), thread.Done, `"status":"failed"`)
+		th := r.Decide(r.Ask(r.ID, externaltest.Orders(strings.Replace(subagent, "general", "careful", 1))), true)
+		r.Want(th, thread.Waiting, "Subagent: Help", `"title":"Run touch made"`)
+		r.Want(r.Decide(th, false), thread.Done, `"status":"denied"`)
 
 		r.Submit("/t/" + r.ID + "/plan/on").Want(http.StatusSeeOther)
-		th := r.Ask(r.ID, externaltest.Orders(touch, fmt.Sprintf(`write {"filePath":%q,"content":"x"}`, filepath.Join(dir, "made")), `*_add_note {"text":"Seen by all"}`,
+		th = r.Ask(r.ID, externaltest.Orders(touch, fmt.Sprintf(`write {"filePath":%q,"content":"x"}`, filepath.Join(dir, "made")), `*_add_note {"text":"Seen by all"}`,
 			`question {"questions":[{"question":"Which?","header":"H","options":[{"label":"A","description":"first"}]}]}`))
 		r.Want(th, thread.Waiting, "in plan mode", "Board: add note", `"type":"question"`)
 		r.Answer(th, api.Decision{Allow: new(true), Answers: map[string][]string{"words1": {"Neither"}}})
@@ -150,6 +157,10 @@ func TestRealOpenCodeAttached(t *testing.T) {
 			t.Errorf("the folder has changed, or the note is not on the board:\n%s", r.Events())
 		}
 		other.get("/mcp").Want(http.StatusOK, "respool-").Lacks(`"connected"`)
+		own := servertest.Decode[[]sessionRow](other.get("/session"))[0].ID
+		if n := strings.Count(other.get("/session/"+own).Body, `"permission":"respool"`); n != 1 {
+			t.Errorf("in three turns the session was given its rules %d times", n)
+		}
 	})
 
 	t.Run("another client may answer a request", func(t *testing.T) {

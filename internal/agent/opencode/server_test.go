@@ -21,18 +21,27 @@ type standIn struct {
 	prompted chan struct{}
 
 	mu      sync.Mutex
-	replies map[string]string // by "METHOD /path"; "drop" drops the connection once
+	replies map[string]string // by "METHOD /path"; "drop" drops the connection once, and "drop always" each time
 	heard   []string
 }
 
-func start(t *testing.T) (*standIn, *externaltest.Rig) {
+func newStandIn(t *testing.T) *standIn {
 	s := &standIn{events: make(chan string), prompted: make(chan struct{}, 9), replies: map[string]string{
 		"POST /session": `{"id":"s"}`, "GET /session/s": `{"id":"s"}`, "GET /session/status": `{}`,
 		"GET /agent": `[{"name":"build","mode":"primary","permission":[{"permission":"*","pattern":"*","action":"allow"}]}]`,
 	}}
 	s.Server = httptest.NewServer(s)
 	t.Cleanup(s.Close)
-	return s, externaltest.Start(t, t.TempDir(), config.Agent{Name: "OpenCode", Kind: "opencode", URL: strings.Replace(s.URL, "//", "//:secret-word@", 1)})
+	return s
+}
+
+func (s *standIn) agent() config.Agent {
+	return config.Agent{Name: "OpenCode", Kind: "opencode", URL: strings.Replace(s.URL, "//", "//:secret-word@", 1)}
+}
+
+func start(t *testing.T) (*standIn, *externaltest.Rig) {
+	s := newStandIn(t)
+	return s, externaltest.Start(t, t.TempDir(), s.agent())
 }
 
 func (s *standIn) set(route, reply string) {
@@ -65,7 +74,7 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	s.mu.Unlock()
 	switch {
-	case reply == "drop":
+	case strings.HasPrefix(reply, "drop"):
 		panic(http.ErrAbortHandler)
 	case reply == "missing":
 		w.WriteHeader(http.StatusNotFound)
