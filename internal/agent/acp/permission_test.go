@@ -45,7 +45,7 @@ func TestStandingRulesCoverOnlyWhatIsSafe(t *testing.T) {
 	}
 	for _, uncovered := range []string{
 		`run {"command":"go test ./b; rm -rf ."}`, `run {"command":"go test","workdir":"/"}`, `run {"command":"go test","dangerouslyDisableSandbox":true}`,
-		"edit ../b.txt", "edit link/b.txt", "edit .claude/settings.json", "edit opencode.json", "call respool_add_task; rm",
+		"edit ../b.txt", "edit link/b.txt", "edit .claude/settings.json", "edit opencode.json", "call respool_add_task; rm", "call respool_admin_drop",
 	} {
 		th := r.Ask(r.ID, uncovered)
 		if len(th.Approvals) != 1 || th.Approvals[0].Rule != nil {

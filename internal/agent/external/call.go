@@ -93,7 +93,7 @@ func (a arguments) text(names ...string) (value string) {
 }
 
 // boardTool matches the names that agents give to the board's tools.
-var boardTool = regexp.MustCompile(`^(?:mcp__` + BoardServer + `__|` + BoardServer + `_)([a-z_]+)$`)
+var boardTool = regexp.MustCompile(`^(?:mcp__` + BoardServer + `__|` + BoardServer + `_)(read_board|add_task|update_task|add_note|set_context|set_plan)$`)
 
 // boardName returns the name of the board's tool that is called, or "".
 func (c *Call) boardName() string {
