@@ -1,0 +1,38 @@
+package handlers_test
+
+import (
+	"bufio"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"respool/internal/api"
+	"respool/internal/server/servertest"
+)
+
+func TestStreamsAreCompressedAndTellProxiesNotToBuffer(t *testing.T) {
+	s := servertest.Start(t, servertest.Channel, echo)
+	id := s.NewThread(api.NewThread{})
+	s.Ask(id, "Hello")
+	for _, path := range []string{"/live?thread=" + id, "/api/threads/" + id + "/events"} {
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+path, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		req.Header.Set("Authorization", "Bearer "+servertest.Token)
+		req.Header.Set("Datastar-Request", "true")
+		res, err := (&http.Client{Timeout: time.Minute}).Do(req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = bufio.NewReader(res.Body).ReadString('\n')
+		_ = res.Body.Close()
+		if err != nil || !res.Uncompressed {
+			t.Errorf("%s: reading a first line: %v; compressed: %t", path, err, res.Uncompressed)
+		}
+		if res.Header.Get("X-Accel-Buffering") != "no" || !strings.Contains(res.Header.Get("Cache-Control"), "no-cache") {
+			t.Errorf("%s has the headers %v", path, res.Header)
+		}
+	}
+}
