@@ -168,20 +168,10 @@ func (ch *channel) info(id string) llm.ModelInfo {
 	if i := slices.IndexFunc(ch.Models, func(m config.Model) bool { return m.ID == id }); i >= 0 {
 		m := ch.Models[i]
 		info.ContextTokens = cmp.Or(m.ContextTokens, info.ContextTokens)
-		info.Images, info.PDF = cmp.Or(support(m.Images), info.Images), cmp.Or(support(m.PDF), info.PDF)
+		info.Images, info.PDF = cmp.Or(llm.SupportOf(m.Images), info.Images), cmp.Or(llm.SupportOf(m.PDF), info.PDF)
 		info.InputPrice, info.OutputPrice = cmp.Or(m.InputPrice, info.InputPrice), cmp.Or(m.OutputPrice, info.OutputPrice)
 	}
 	return info
-}
-
-func support(flag *bool) llm.Support {
-	switch {
-	case flag == nil:
-		return llm.SupportUnknown
-	case *flag:
-		return llm.Supported
-	}
-	return llm.Unsupported
 }
 
 // Providers list models for speech, pictures and search among those for chat, and do not say which is which.

@@ -60,6 +60,17 @@ const (
 	Unsupported
 )
 
+// SupportOf reads a flag that a provider may have left out.
+func SupportOf(flag *bool) Support {
+	switch {
+	case flag == nil:
+		return SupportUnknown
+	case *flag:
+		return Supported
+	}
+	return Unsupported
+}
+
 // ModelInfo is what a provider's model list says about one model.
 type ModelInfo struct {
 	ID string

@@ -88,13 +88,13 @@ func dollars(cost float64) string {
 	}
 }
 
-// Sentence makes an error's text read as one: a capital and a full stop.
+// Sentence makes an error's text read as one: a capital and, unless it quotes lines of output, a full stop.
 func Sentence(text string) string {
 	if text = strings.TrimSpace(text); text == "" {
 		return ""
 	}
 	first, size := utf8.DecodeRuneInString(text)
-	if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".!?…:", last) {
+	if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".!?…:", last) && !strings.Contains(text, "\n") {
 		text += "."
 	}
 	return string(unicode.ToUpper(first)) + text[size:]

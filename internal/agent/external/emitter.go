@@ -48,11 +48,18 @@ func (e *Emitter) delta(block thread.Delta, text string) {
 // Break ends the text so far, so that what follows is a paragraph of its own.
 func (e *Emitter) Break() { e.work(func() { e.emit(thread.TextEnd{}) }) }
 
+// An agent's own list is cut to what a board is made for.
+const maxTasks, maxTaskTitle = 100, 300
+
 // Tasks replaces the agent's plan or to-do list.
-func (e *Emitter) Tasks(tasks []thread.AgentTask) {
+func (e *Emitter) Tasks(given []thread.AgentTask) {
+	tasks := []thread.AgentTask{}
+	for _, t := range given[:min(len(given), maxTasks)] {
+		tasks = append(tasks, thread.AgentTask{Title: thread.OneLine(t.Title, maxTaskTitle), Status: t.Status})
+	}
 	e.work(func() {
 		if e.tasks == nil || !slices.Equal(tasks, e.tasks) {
-			e.tasks = append([]thread.AgentTask{}, tasks...)
+			e.tasks = tasks
 			e.emit(thread.AgentTasks{Tasks: e.tasks})
 		}
 	})

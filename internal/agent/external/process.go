@@ -21,7 +21,6 @@ import (
 const (
 	exitGrace = 500 * time.Millisecond
 	maxLine   = 64 << 20
-	keptLog   = 16 << 10
 )
 
 // errEnded stands for whatever went wrong with a program's streams because it has ended.
@@ -32,7 +31,7 @@ type Process struct {
 	group                 *proc.Group
 	stdin, stdout, stderr *os.File
 	lines                 *bufio.Scanner
-	log                   logTail
+	log                   proc.Log
 	background            sync.WaitGroup
 	writing               sync.Mutex
 
@@ -149,7 +148,7 @@ func (p *Process) ReadLine() ([]byte, error) {
 		case line[0] == '{' && json.Valid(line):
 			return line, nil
 		default:
-			_, _ = fmt.Fprintf(&p.log, "%s\n", line[max(0, len(line)-keptLog):])
+			_, _ = fmt.Fprintf(&p.log, "%s\n", line[max(0, len(line)-proc.KeptLog):])
 			if p.silence == nil {
 				p.silence = time.AfterFunc(p.patience, p.babbled)
 			}
@@ -204,25 +203,4 @@ func (p *Process) ended() bool {
 	default:
 		return false
 	}
-}
-
-// logTail keeps the end of what a program has printed.
-type logTail struct {
-	mu   sync.Mutex
-	data []byte
-}
-
-func (t *logTail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.data = append(t.data, p...); len(t.data) > 2*keptLog {
-		t.data = append(t.data[:0], t.data[len(t.data)-keptLog:]...)
-	}
-	return len(p), nil
-}
-
-func (t *logTail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.ToValidUTF8(string(t.data), "\uFFFD")
 }

@@ -43,8 +43,8 @@ func (m *Model) Models(ctx context.Context) ([]llm.ModelInfo, error) {
 			models = append(models, llm.ModelInfo{
 				ID:            model.ID,
 				ContextTokens: model.MaxInputTokens,
-				Images:        wire.SupportOf(model.Capabilities.Images.Supported),
-				PDF:           wire.SupportOf(model.Capabilities.PDF.Supported),
+				Images:        llm.SupportOf(model.Capabilities.Images.Supported),
+				PDF:           llm.SupportOf(model.Capabilities.PDF.Supported),
 			})
 		}
 		if !page.HasMore || page.LastID == query.Get("after_id") {

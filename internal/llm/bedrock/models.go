@@ -51,7 +51,7 @@ func (m *Model) Models(ctx context.Context) ([]llm.ModelInfo, error) {
 	for _, model := range foundation.Models {
 		var images llm.Support
 		if len(model.Inputs) > 0 {
-			images = wire.SupportOf(new(slices.Contains(model.Inputs, "IMAGE")))
+			images = llm.SupportOf(new(slices.Contains(model.Inputs, "IMAGE")))
 		}
 		if slices.Contains(model.Inference, "ON_DEMAND") {
 			models = append(models, llm.ModelInfo{ID: model.ID, Images: images})

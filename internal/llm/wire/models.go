@@ -83,29 +83,18 @@ func (m listedModel) info() llm.ModelInfo {
 	info := llm.ModelInfo{
 		ID:            m.ID,
 		ContextTokens: cmp.Or(m.ContextLength, m.ContextWindow, m.MaxContextLength, m.MaxModelLen, m.MaxInputTokens, m.Meta.Context),
-		Images:        SupportOf(m.Capabilities.Vision),
+		Images:        llm.SupportOf(m.Capabilities.Vision),
 		InputPrice:    perMillion(m.Pricing.Prompt),
 		OutputPrice:   perMillion(m.Pricing.Completion),
 	}
 	if inputs := m.Architecture.Inputs; len(inputs) > 0 {
-		info.Images = SupportOf(new(slices.Contains(inputs, "image")))
+		info.Images = llm.SupportOf(new(slices.Contains(inputs, "image")))
 		// Without "file" a PDF may still work: OpenRouter extracts its text.
 		if slices.Contains(inputs, "file") {
 			info.PDF = llm.Supported
 		}
 	}
 	return info
-}
-
-// SupportOf reads a flag that a provider may have left out.
-func SupportOf(flag *bool) llm.Support {
-	switch {
-	case flag == nil:
-		return llm.SupportUnknown
-	case *flag:
-		return llm.Supported
-	}
-	return llm.Unsupported
 }
 
 // perMillion is nil for a price that is missing, or negative, which means that it varies.

@@ -97,7 +97,7 @@ type Event struct {
 // Stream opens a stream, which ends by itself if the test waits too long on it.
 func (c *Client) Stream(path string) *Stream {
 	c.t.Helper()
-	res := c.open(http.MethodGet, path, "", nil) //nolint:bodyclose // open does
+	res := c.open(http.MethodGet, path, "", nil)
 	if res.StatusCode != http.StatusOK {
 		c.t.Fatalf("GET %s: status %d", path, res.StatusCode)
 	}

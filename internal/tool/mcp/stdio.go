@@ -20,7 +20,6 @@ import (
 
 const (
 	exitGrace = 300 * time.Millisecond
-	keptLog   = 16 << 10
 	shownLog  = 2 << 10
 )
 
@@ -28,7 +27,7 @@ const (
 type program struct {
 	group                 *proc.Group
 	stdin, stdout, stderr *os.File
-	log                   logTail
+	log                   proc.Log
 	background            sync.WaitGroup
 	cutOnce               sync.Once
 	killed                bool // it did not exit by itself
@@ -132,25 +131,4 @@ func (r *messageReader) Read(p []byte) (int, error) {
 	n := copy(p, r.pending)
 	r.pending = r.pending[n:]
 	return n, nil
-}
-
-// logTail keeps the end of what a program has printed.
-type logTail struct {
-	mu   sync.Mutex
-	data []byte
-}
-
-func (t *logTail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.data = append(t.data, p...); len(t.data) > 2*keptLog {
-		t.data = append(t.data[:0], t.data[len(t.data)-keptLog:]...)
-	}
-	return len(p), nil
-}
-
-func (t *logTail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.ToValidUTF8(string(t.data), "\uFFFD")
 }
