@@ -116,7 +116,8 @@ func TestARetryShowsACountdownThatStopCancels(t *testing.T) {
 	tab.say("Hello")
 	tab.writing("Trying again in", "Slow down")
 	tab.run(`window.first = parseInt($('.countdown').textContent)`)
-	tab.until(`first <= 110 && parseInt($('.countdown').textContent) < first`)
+	// The page's idea of the server's clock is late by the time that its first frame took.
+	tab.until(`first <= 115 && parseInt($('.countdown').textContent) < first`)
 	tab.count(".spinner", 1)
 	tab.click("#stop-button")
 	tab.finished("Stopped")

@@ -51,7 +51,7 @@ function tick() {
   clearTimeout(ticker);
   for (const el of countdowns) {
     const left = Date.parse(/** @type {HTMLTimeElement} */ (el).dateTime) - serverNow();
-    el.textContent = `${Math.max(0, Math.ceil(left / 1000))} s`;
+    el.textContent = `${Math.max(0, Math.round(left / 1000))} s`;
     ticker = setTimeout(tick, 250);
   }
 }
