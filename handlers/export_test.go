@@ -40,7 +40,8 @@ func TestAnExportComesBackIdenticalHereAndElsewhere(t *testing.T) {
 	})
 	wantImport(t, s, everyKindExport(t, 1000), "1 0 0 0")
 	s.Ask(exportedID, "Go on")
-	s.Do(http.MethodPatch, "/api/threads/"+exportedID, "application/json", strings.NewReader(`{"archived":true,"pinned":true}`)).Want(http.StatusOK)
+	// A person's title also keeps the model's from arriving between two reads.
+	s.Do(http.MethodPatch, "/api/threads/"+exportedID, "application/json", strings.NewReader(`{"archived":true,"pinned":true,"title":"<b>café & more"}`)).Want(http.StatusOK)
 	const path = "/api/threads/" + exportedID
 	file, shown := s.Get(path+"/export").Want(http.StatusOK, `"format":"respool"`, `"SGk="`).Lacks(`"packed"`).Body, s.Thread(exportedID)
 	everything := s.Get("/api/export").Want(http.StatusOK).Body
