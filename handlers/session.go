@@ -79,6 +79,8 @@ func (h *handlers) requireSignIn(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		scheme, token, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
 		if strings.EqualFold(scheme, "Bearer") && account.Equal(strings.TrimSpace(token), h.Token) || h.signedIn(c) {
+			owner := account.Person{ID: account.Owner, Name: "Owner", Role: account.Admin}
+			c.SetRequest(c.Request().WithContext(account.With(ctx(c), owner)))
 			return next(c)
 		}
 		return fault.New(fault.Unauthorized, "Sign in with the link that Respool printed, or send the API token as a Bearer token.")

@@ -177,7 +177,7 @@ func (q queries) MessageIDs(ctx context.Context, threadID string) ([]string, err
 
 // ThreadIDs lists every thread, archived ones included.
 func (q queries) ThreadIDs(ctx context.Context) ([]string, error) {
-	return all(ctx, q, scanValue[string], `SELECT id FROM threads ORDER BY created_at, id`)
+	return all(ctx, q, scanValue[string], `SELECT id FROM threads WHERE purpose = '' ORDER BY created_at, id`)
 }
 
 // Files lists a thread's blobs.

@@ -13,6 +13,9 @@ import (
 
 // index makes a message findable. It is called once, when the message's text is final.
 func (l *Log) index(message string) error {
+	if l.Thread.Purpose != thread.ForChat {
+		return nil
+	}
 	m, err := l.Message(message)
 	if err != nil {
 		return err
@@ -29,6 +32,9 @@ func (l *Log) index(message string) error {
 
 // indexTitle makes a thread findable by its title, if that has changed.
 func (t *tx) indexTitle(th thread.Thread) error {
+	if th.Purpose != thread.ForChat {
+		return nil
+	}
 	changed, err := t.exec(t.ctx, `INSERT INTO search_titles (thread, title) VALUES ($1, $2)
 		ON CONFLICT (thread) DO UPDATE SET title = $2 WHERE title <> $2`, th.ID, th.Title)
 	if err != nil || changed == 0 {

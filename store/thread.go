@@ -5,16 +5,17 @@ import (
 	"context"
 	"database/sql"
 
+	"respool/internal/account"
 	"respool/internal/thread"
 )
 
-const threadColumns = `id, workspace, title, title_source, preset, model, agent, pinned, archived, updated_at,
+const threadColumns = `id, workspace, owner, purpose, title, title_source, preset, model, agent, pinned, archived, updated_at,
 	seq, status, leaf, input_tokens, output_tokens, cost, priced, unpriced, context_used, context_size,
 	board_seq, own_message, own_agent, own_waiting, delegated_message, delegated_agent, delegated_waiting`
 
 func scanThread(rows *sql.Rows, t *thread.Thread) error {
 	own, delegated := &t.Runs[thread.Own], &t.Runs[thread.Delegated]
-	return rows.Scan(&t.ID, &t.Workspace, &t.Title, &t.TitleSource, &t.Preset, &t.Model, &t.Agent, &t.Pinned, &t.Archived, &t.UpdatedAt,
+	return rows.Scan(&t.ID, &t.Workspace, &t.Owner, &t.Purpose, &t.Title, &t.TitleSource, &t.Preset, &t.Model, &t.Agent, &t.Pinned, &t.Archived, &t.UpdatedAt,
 		&t.Seq, &t.State, &t.Leaf, &t.Usage.Input, &t.Usage.Output, &t.Usage.Cost, &t.Usage.Priced, &t.Usage.Unpriced, &t.ContextUsed, &t.ContextSize,
 		&t.BoardSeq, &own.Message, &own.Agent, &own.Waiting, &delegated.Message, &delegated.Agent, &delegated.Waiting)
 }
@@ -35,7 +36,7 @@ type ThreadFilter struct {
 // Threads lists one page.
 func (q queries) Threads(ctx context.Context, f ThreadFilter) ([]thread.Thread, error) {
 	after := cmp.Or(f.After, &thread.Thread{Pinned: true, UpdatedAt: 1 << 62})
-	const page = ` archived = $1 AND (pinned, updated_at, id) < ($2, $3, $4) AND status <> 'importing'
+	const page = ` purpose = '' AND archived = $1 AND (pinned, updated_at, id) < ($2, $3, $4) AND status <> 'importing'
 		ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT $5`
 	args := []any{f.Archived, after.Pinned, after.UpdatedAt, after.ID, f.Limit}
 	if f.Workspace == "" {
@@ -52,7 +53,7 @@ func (q queries) BusyThreads(ctx context.Context) ([]string, error) {
 		HAVING count(*) FILTER (WHERE kind = 'board.request') > count(*) FILTER (WHERE kind = 'board.request_told')`)
 }
 
-// CreateThread stores an empty thread. It reads the id, the workspace, the title and the choice.
+// CreateThread stores an empty thread. It reads the id, the workspace, the owner, the purpose, the title and the choice.
 func (s *Store) CreateThread(ctx context.Context, t thread.Thread) error {
 	return s.write(ctx, func(tx *tx) error { return tx.createThread(t) })
 }
@@ -62,9 +63,9 @@ func (t *tx) createThread(th thread.Thread) error {
 		return err
 	}
 	t.wake(TopicThreads, th.ID)
-	err := t.change(ErrExists, `INSERT INTO threads (id, workspace, title, title_source, preset, model, agent, created_at, updated_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) ON CONFLICT (id) DO NOTHING`,
-		th.ID, th.Workspace, th.Title, th.TitleSource, th.Preset, th.Model, th.Agent, t.now)
+	err := t.change(ErrExists, `INSERT INTO threads (id, workspace, title, title_source, preset, model, agent, created_at, updated_at, owner, purpose)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9, $10) ON CONFLICT (id) DO NOTHING`,
+		th.ID, th.Workspace, th.Title, th.TitleSource, th.Preset, th.Model, th.Agent, t.now, cmp.Or(th.Owner, account.Owner), th.Purpose)
 	if err != nil {
 		return err
 	}

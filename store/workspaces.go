@@ -48,7 +48,7 @@ func (s *Store) DeleteWorkspace(ctx context.Context, id string) error {
 
 // CountThreads counts a workspace's threads, archived ones included.
 func (q queries) CountThreads(ctx context.Context, workspace string) (int, error) {
-	return one(ctx, q, scanValue[int], `SELECT count(*) FROM threads WHERE workspace = $1`, workspace)
+	return one(ctx, q, scanValue[int], `SELECT count(*) FROM threads WHERE workspace = $1 AND purpose = ''`, workspace)
 }
 
 // Preference returns the preset and model that a person chose for a workspace, which may be none.

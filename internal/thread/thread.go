@@ -35,10 +35,22 @@ type Choice struct {
 	Agent  string
 }
 
+// Purpose says which feature a thread belongs to. Only chats are listed and searched.
+type Purpose string
+
+// The purposes of a thread.
+const (
+	ForChat      Purpose = ""
+	ForAssistant Purpose = "assistant"
+	ForEval      Purpose = "eval"
+)
+
 // Thread is a thread's own settings and a summary of its log.
 type Thread struct {
 	ID          string
 	Workspace   string
+	Owner       string // a person's id
+	Purpose     Purpose
 	Title       string
 	TitleSource TitleSource
 	Choice

@@ -1,0 +1,40 @@
+package account
+
+import "context"
+
+// Role says what a person may configure.
+type Role string
+
+// The roles.
+const (
+	Admin  Role = "admin"
+	Member Role = "member"
+)
+
+// Person is someone who can sign in.
+type Person struct {
+	ID   string
+	Name string
+	Role Role
+	// Granted lets a member use what acts as the server's own user: the shell, file writes, stdio MCP servers and coding agents.
+	Granted bool
+}
+
+// IsAdmin reports whether the person may configure the server.
+func (p Person) IsAdmin() bool { return p.Role == Admin }
+
+// Trusted reports whether the person may act as the server's own user.
+func (p Person) Trusted() bool { return p.IsAdmin() || p.Granted }
+
+type personKey struct{}
+
+// With returns a context for work done on a person's behalf.
+func With(ctx context.Context, p Person) context.Context {
+	return context.WithValue(ctx, personKey{}, p)
+}
+
+// From returns the person whom ctx works for. For the server's own work it is the zero Person.
+func From(ctx context.Context) Person {
+	p, _ := ctx.Value(personKey{}).(Person)
+	return p
+}
