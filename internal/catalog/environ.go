@@ -24,7 +24,7 @@ func (c *Catalog) Masker() *redact.Masker { return c.current.Load().masker }
 // knownSecrets lists every key and token that the settings hold.
 func (c *Catalog) knownSecrets(s *snapshot) []string {
 	cfg := c.opts.Config
-	known := append(slices.Clone(c.opts.Secrets), c.opts.SecretKey, cfg.Database)
+	known := append(slices.Clone(c.opts.Secrets), c.opts.SecretKey, cfg.Database, cfg.Evals.OpenSearch.Password)
 	channels := slices.Clone(cfg.EnvChannels)
 	for _, ch := range s.channels {
 		channels = append(channels, ch.Channel)

@@ -65,13 +65,6 @@ type Tools struct {
 	ShellTimeout time.Duration `yaml:"shellTimeout" json:"shellTimeout"`
 }
 
-// Evals says how test cases are judged and where they are kept.
-type Evals struct {
-	// Judge names a channel.
-	Judge   string `yaml:"judge" json:"judge,omitempty"`
-	Storage string `yaml:"storage" json:"storage"`
-}
-
 // Default returns the settings that apply without a config file or environment.
 func Default() Config {
 	return Config{
@@ -84,7 +77,6 @@ func Default() Config {
 			MaxSteps:         50,
 		},
 		Tools: Tools{ShellTimeout: 2 * time.Minute},
-		Evals: Evals{Storage: "sql"},
 	}
 }
 
@@ -157,9 +149,4 @@ func (t Tools) Validate() error {
 		}
 	}
 	return nil
-}
-
-// Validate returns a [*FieldError] for the first setting that is wrong.
-func (e Evals) Validate() error {
-	return checkChoice("storage", "the storage", e.Storage, "sql", "file", "opensearch")
 }

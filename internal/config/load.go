@@ -32,6 +32,9 @@ func Load(path string, getenv func(string) string) (Config, error) {
 			return Config{}, err
 		}
 	}
+	if err := c.Evals.complete(getenv); err != nil {
+		return Config{}, err
+	}
 	if len(c.Channels) == 0 {
 		c.addEnvChannels(getenv)
 	}
@@ -92,15 +95,20 @@ func (c *Config) normalise(home string) {
 		c.Channels[i].APIKey = strings.TrimSpace(c.Channels[i].APIKey)
 	}
 	for i, w := range c.Workspaces {
-		if w.Dir == "" {
-			continue
-		}
-		dir := ExpandHome(w.Dir, home)
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(filepath.Dir(c.Path), dir)
-		}
-		c.Workspaces[i].Dir = filepath.Clean(dir)
+		c.Workspaces[i].Dir = c.locate(w.Dir, home)
 	}
+	c.Evals.Dir = c.locate(c.Evals.Dir, home)
+}
+
+// locate makes a path in the file absolute, counting from the file's own folder. An empty one stays empty.
+func (c *Config) locate(path, home string) string {
+	if path == "" {
+		return ""
+	}
+	if path = ExpandHome(path, home); !filepath.IsAbs(path) {
+		return filepath.Join(filepath.Dir(c.Path), path)
+	}
+	return filepath.Clean(path)
 }
 
 // addEnvChannels only warns about a bad value: these variables may have been set for another program.

@@ -23,7 +23,7 @@ var rules = []rule{
 		"views/...", "static", "internal/account", "internal/changes", "internal/config", "internal/dom", "internal/eval", "internal/markdown", "internal/search",
 		"internal/thread",
 	}},
-	{packages: "store/...", may: []string{"migrations", "internal/account", "internal/eval", "internal/search", "internal/thread", "internal/wake"}},
+	{packages: "store/...", may: []string{"migrations", "internal/account", "internal/eval/storage", "internal/search", "internal/thread", "internal/wake"}},
 	{packages: "static/..."},
 	{packages: "migrations"},
 
@@ -54,6 +54,7 @@ var rules = []rule{
 	}},
 	{packages: "internal/changes", may: []string{"internal/tool/files"}},
 	{packages: "internal/cli", may: []string{"internal/api", "internal/config"}},
+	{packages: "internal/eval/storage/...", may: []string{"internal/config"}},
 	{packages: "internal/eval/judge/...", may: []string{"internal/llm", "internal/thread"}},
 	{packages: "internal/eval/...", may: []string{"internal/thread"}},
 	{packages: "internal/importer", may: []string{"store", "internal/archive", "internal/thread"}},
