@@ -19,5 +19,7 @@ func main() {
 	serve := func(ctx context.Context, opts cli.ServeOptions) error {
 		return server.Serve(ctx, opts, server.Process{Version: version, Environ: os.Environ(), Stdout: os.Stdout, Stderr: os.Stderr})
 	}
-	os.Exit(cli.Main(ctx, os.Args[1:], os.Stdout, os.Stderr, os.Getenv, version, serve))
+	os.Exit(cli.Main(ctx, os.Args[1:], cli.Program{
+		Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Serve: serve,
+	}))
 }

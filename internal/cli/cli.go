@@ -11,12 +11,23 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// Program is what the command line takes from the process around it.
+type Program struct {
+	Version        string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+	// Serve runs the server until its context ends.
+	Serve func(context.Context, ServeOptions) error
+	// FolderCommands work on the data folder itself, which no command of this package does.
+	FolderCommands []FolderCommand
+}
+
 // Main runs the command that args name (without the program's own name) and returns the exit status: 0, 1 for a
-// failure or 2 for a mistake in the command line. serve runs the server until its context ends.
-func Main(ctx context.Context, args []string, stdout, stderr io.Writer, getenv func(string) string, version string,
-	serve func(context.Context, ServeOptions) error,
-) int {
-	root := serveCommand(getenv, serve)
+// failure or 2 for a mistake in the command line.
+func Main(ctx context.Context, args []string, p Program) int {
+	stdout, stderr, version := p.Stdout, p.Stderr, p.Version
+	root := serveCommand(p)
 	root.Use = "respool"
 	root.Long = "Respool is a self-hosted workspace for talking to AI models from any browser.\n" +
 		"Without a command, it starts the server."
@@ -27,7 +38,10 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer, getenv f
 	root.SuggestionsMinimumDistance = 2
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
-	root.AddCommand(serveCommand(getenv, serve), versionCommand(version))
+	root.AddCommand(serveCommand(p), versionCommand(version))
+	for _, c := range p.FolderCommands {
+		root.AddCommand(c.command(p))
+	}
 
 	// Given nil, cobra would read the process's own arguments.
 	root.SetArgs(append([]string{}, args...))

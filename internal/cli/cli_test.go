@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+
 	"respool/internal/cli"
 )
 
@@ -43,9 +45,19 @@ func run(t *testing.T, line string, e env, serveErr error) outcome {
 	}
 	var o outcome
 	var stdout, stderr strings.Builder
-	o.status = cli.Main(t.Context(), strings.Fields(line), &stdout, &stderr, getenv, "1.2.3", func(_ context.Context, options cli.ServeOptions) error {
-		o.served = &options
-		return serveErr
+	o.status = cli.Main(t.Context(), strings.Fields(line), cli.Program{
+		Version: "1.2.3", Stdout: &stdout, Stderr: &stderr, Getenv: getenv,
+		Serve: func(_ context.Context, options cli.ServeOptions) error {
+			o.served = &options
+			return serveErr
+		},
+		FolderCommands: []cli.FolderCommand{{
+			Command: &cobra.Command{Use: "where FILE", Args: cobra.ExactArgs(1)},
+			Run: func(cmd *cobra.Command, args []string, f cli.Folder) error {
+				cmd.Print(args[0], " ", f.DataDir, " ", f.Config.Server.Port)
+				return nil
+			},
+		}},
 	})
 	o.stdout, o.stderr = stdout.String(), stderr.String()
 	return o
@@ -100,6 +112,16 @@ func TestEveryFlagHasAVariable(t *testing.T) {
 		if got.Host != "::1" || got.DataDir != filepath.Join(dir, "here") || !got.NoBrowser || got.Token != "t" {
 			t.Errorf("got %+v", got)
 		}
+	}
+}
+
+func TestAFolderCommandGetsTheFolderAndTheConfig(t *testing.T) {
+	dir := inFolder(t, map[string]string{"other.yaml": "server: {port: 2}"})
+	if o := run(t, "where x --config other.yaml", env{"RESPOOL_DATA": "here"}, nil); o.status != 0 || o.stdout != "x "+filepath.Join(dir, "here")+" 2" {
+		t.Errorf("got %+v", o)
+	}
+	if o := run(t, "where", nil, nil); o.status != 2 {
+		t.Errorf("without its argument: got %+v", o)
 	}
 }
 

@@ -53,7 +53,9 @@ var rules = []rule{
 		"internal/thread", "internal/tool/...",
 	}},
 	{packages: "internal/changes", may: []string{"internal/tool/files"}},
-	{packages: "internal/cli", may: []string{"internal/api", "internal/config"}},
+	{packages: "internal/cli/...", may: []string{
+		"internal/api", "internal/cli/*", "internal/config", "internal/datadir", "internal/eval", "internal/listen", "internal/thread",
+	}},
 	{packages: "internal/eval/storage/...", may: []string{"internal/config"}},
 	{packages: "internal/eval/judge/...", may: []string{"internal/llm", "internal/thread"}},
 	{packages: "internal/eval/...", may: []string{"internal/thread"}},
