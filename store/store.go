@@ -42,6 +42,7 @@ type Store struct {
 
 	readers *sql.DB
 	writer  *writer
+	leases  localLeases
 }
 
 // Open opens or creates the SQLite database at path and migrates it.
