@@ -1,0 +1,181 @@
+package eval
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"respool/internal/thread"
+)
+
+// CheckType says what an exact check looks at.
+type CheckType string
+
+// The types of check, each with what its value is.
+const (
+	Contains      CheckType = "contains"      // text of the answer, in the same letter case
+	NotContains   CheckType = "notContains"   // the same
+	Regex         CheckType = "regex"         // RE2, found anywhere in the answer
+	JSONSchema    CheckType = "jsonSchema"    // a schema that the answer, bare or fenced, must fit
+	ToolCalled    CheckType = "toolCalled"    // a tool's name
+	ToolNotCalled CheckType = "toolNotCalled" // the same
+	MaxSteps      CheckType = "maxSteps"      // a number of tool calls
+	MaxSeconds    CheckType = "maxSeconds"    // a number
+	MaxCost       CheckType = "maxCost"       // US dollars
+)
+
+// CheckTypes lists them in the order of a menu.
+func CheckTypes() []CheckType {
+	return []CheckType{Contains, NotContains, Regex, JSONSchema, ToolCalled, ToolNotCalled, MaxSteps, MaxSeconds, MaxCost}
+}
+
+// Check is a test that needs no model.
+type Check struct {
+	Type  CheckType `json:"type"`
+	Value string    `json:"value"`
+}
+
+// CheckResult is a check and how it went. Detail says what was found.
+type CheckResult struct {
+	Type   CheckType `json:"type"`
+	Value  string    `json:"value"`
+	Passed bool      `json:"passed"`
+	Detail string    `json:"detail"`
+}
+
+// UnmarshalJSON also takes a number or a schema as the value, unquoted.
+func (c *Check) UnmarshalJSON(data []byte) error {
+	var given struct {
+		Type  CheckType       `json:"type"`
+		Value json.RawMessage `json:"value"`
+	}
+	if err := json.Unmarshal(data, &given); err != nil {
+		return err
+	}
+	if *c = (Check{Type: given.Type}); json.Unmarshal(given.Value, &c.Value) != nil {
+		c.Value = string(given.Value)
+	}
+	return nil
+}
+
+// Problem says why the check cannot be made, or is "".
+func (c Check) Problem() string {
+	switch {
+	case !slices.Contains(CheckTypes(), c.Type):
+		return fmt.Sprintf("The type must be one of %v.", CheckTypes())
+	case blank(c.Value):
+		return "It needs a value."
+	}
+	switch c.Type {
+	case Regex:
+		if _, err := regexp.Compile(c.Value); err != nil {
+			return fmt.Sprintf("This is not a regular expression (%s).", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		}
+	case JSONSchema:
+		if _, err := compileSchema(c.Value); err != nil {
+			return fmt.Sprintf("This is not a JSON schema (%s).", thread.OneLine(err.Error(), 300))
+		}
+	case MaxSteps, MaxSeconds, MaxCost:
+		if limit := c.Limit(); !(limit >= 0) || math.IsInf(limit, 0) {
+			return "The limit must be a number, zero or more."
+		}
+	default:
+	}
+	return ""
+}
+
+// Limit is the value as a number, or NaN.
+func (c Check) Limit() float64 {
+	limit, err := strconv.ParseFloat(strings.TrimSpace(c.Value), 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return limit
+}
+
+// Apply makes the check on what an agent did.
+func (c Check) Apply(w Work) CheckResult {
+	r := CheckResult{Type: c.Type, Value: c.Value}
+	if r.Detail = c.Problem(); r.Detail != "" {
+		return r
+	}
+	switch c.Type {
+	case Contains, NotContains:
+		found := strings.Contains(w.Answer, c.Value)
+		r.Passed, r.Detail = found == (c.Type == Contains), either(found, "The answer contains it.", "The answer does not contain it.")
+	case Regex:
+		r.Passed, _ = regexp.MatchString(c.Value, w.Answer) // Problem has compiled it
+		r.Detail = either(r.Passed, "The answer matches.", "The answer does not match.")
+	case JSONSchema:
+		r.Passed, r.Detail = fitsSchema(c.Value, w)
+	case ToolCalled, ToolNotCalled:
+		n := w.Calls(strings.TrimSpace(c.Value))
+		r.Passed, r.Detail = (n > 0) == (c.Type == ToolCalled), either(n == 0, "It was not called.", "It was called "+count(n, "time")+".")
+	case MaxSteps:
+		r.Passed, r.Detail = float64(w.Metrics.Steps) <= c.Limit(), "The agent made "+count(w.Metrics.Steps, "tool call")+"."
+	case MaxSeconds:
+		seconds := float64(w.Metrics.DurationMs) / 1000
+		r.Passed, r.Detail = seconds <= c.Limit(), fmt.Sprintf("It took %.1f s.", seconds)
+	case MaxCost:
+		r.Detail = "The cost is unknown. Give the model's prices on its channel."
+		if cost := w.Metrics.Cost; cost != nil {
+			r.Passed, r.Detail = *cost <= c.Limit(), fmt.Sprintf("It cost $%.4f.", *cost)
+		}
+	}
+	return r
+}
+
+func compileSchema(source string) (*jsonschema.Schema, error) {
+	const url = "respool:///check.json"
+	document, err := jsonschema.UnmarshalJSON(strings.NewReader(source))
+	if err != nil {
+		return nil, err
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // so a $ref reaches neither a file nor the network
+	if err := compiler.AddResource(url, document); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(url)
+}
+
+// fitsSchema looks at the agent's last text, since earlier ones only lead up to its tool calls.
+func fitsSchema(source string, w Work) (bool, string) {
+	text := w.Answer
+	for _, step := range w.Trajectory {
+		if step.Type == StepText {
+			text = step.Text
+		}
+	}
+	found := JSONIn(text)
+	if len(found) == 0 {
+		return false, "The answer is not JSON, and has none in a code fence."
+	}
+	schema, err := compileSchema(source)
+	value, unread := jsonschema.UnmarshalJSON(bytes.NewReader(found[len(found)-1]))
+	if err = errors.Join(err, unread); err == nil {
+		err = schema.Validate(value)
+	}
+	if err == nil {
+		return true, "The answer fits the schema."
+	}
+	_, problems, _ := strings.Cut(err.Error(), "\n")
+	return false, "The answer does not fit the schema: " + thread.OneLine(strings.TrimPrefix(problems, "- "), 400)
+}
+
+func either(yes bool, a, b string) string {
+	if yes {
+		return a
+	}
+	return b
+}
+
+func count(n int, noun string) string { return fmt.Sprintf("%d %s%s", n, noun, either(n == 1, "", "s")) }

@@ -1,0 +1,115 @@
+package eval
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Change says how a cell differs from its baseline.
+type Change string
+
+// The changes. A cell with nothing decided, or with such a baseline, is Unchanged.
+const (
+	Regressed Change = "regressed"
+	Improved  Change = "improved"
+	Unchanged Change = ""
+)
+
+// Comparison is a grid of cases by the targets of some runs.
+type Comparison struct {
+	Columns []Column `json:"columns"`
+	// Rows has the regressions first, then failures, errors, improvements and the rest.
+	Rows []Row `json:"rows"`
+}
+
+// Column is one target in one run.
+type Column struct {
+	RunID     string    `json:"runId"`
+	RunName   string    `json:"runName"`
+	CreatedAt time.Time `json:"createdAt"`
+	Target    Target    `json:"target"`
+	// Baseline is the column that this one is held against: the nearest earlier one
+	// with the same target, or else the first. For the first it is 0, itself.
+	Baseline int   `json:"baseline"`
+	Stats    Stats `json:"stats"`
+}
+
+// Row is one case, with a cell for each column.
+type Row struct {
+	CaseID   string `json:"testCaseId"`
+	CaseName string `json:"testCaseName"`
+	Change   Change `json:"change"` // Regressed if any cell is
+	Cells    []Cell `json:"cells"`
+}
+
+// Cell holds the repeats of one case in one column. It has none when the run did not have the case.
+type Cell struct {
+	CaseVersion int     `json:"testCaseVersion"`
+	Trials      []Trial `json:"trials"`
+	Stats       Stats   `json:"stats"`
+	Change      Change  `json:"change"`
+}
+
+// Compare lays out runs in the order given, which should be oldest first.
+func Compare(runs ...Run) Comparison {
+	c := Comparison{Columns: []Column{}, Rows: []Row{}}
+	for _, run := range runs {
+		for i, target := range run.Targets {
+			column := Column{RunID: run.ID, RunName: run.Name, CreatedAt: run.CreatedAt, Target: target}
+			for at, earlier := range c.Columns {
+				if earlier.Target == target {
+					column.Baseline = at
+				}
+			}
+			column.Stats = Tally(slices.DeleteFunc(slices.Clone(run.Trials), func(t Trial) bool { return t.Target != i }))
+			c.Columns = append(c.Columns, column)
+		}
+	}
+	rows, first := map[string]int{}, 0
+	for _, run := range runs {
+		for _, t := range run.Trials {
+			ref := run.Cases[t.Case]
+			if _, ok := rows[ref.ID]; !ok {
+				rows[ref.ID], c.Rows = len(c.Rows), append(c.Rows, Row{CaseID: ref.ID, Cells: make([]Cell, len(c.Columns))})
+			}
+			row := &c.Rows[rows[ref.ID]]
+			cell := &row.Cells[first+t.Target]
+			row.CaseName, cell.CaseVersion, cell.Trials = ref.Name, ref.Version, append(cell.Trials, t)
+		}
+		first += len(run.Targets)
+	}
+	for i := range c.Rows {
+		c.Rows[i].compare(c.Columns)
+	}
+	slices.SortStableFunc(c.Rows, func(a, b Row) int { return cmp.Compare(a.rank(), b.rank()) })
+	return c
+}
+
+func (r *Row) compare(columns []Column) {
+	for i := range r.Cells {
+		cell := &r.Cells[i]
+		cell.Stats = Tally(cell.Trials)
+		switch baseline := r.Cells[columns[i].Baseline].Stats; {
+		case cell.Stats.Decided() == 0 || baseline.Decided() == 0:
+		case cell.Stats.PassRate() < baseline.PassRate():
+			cell.Change, r.Change = Regressed, Regressed
+		case cell.Stats.PassRate() > baseline.PassRate():
+			cell.Change, r.Change = Improved, cmp.Or(r.Change, Improved)
+		}
+	}
+}
+
+func (r Row) rank() int {
+	switch {
+	case r.Change == Regressed:
+		return 0
+	case r.Change == Improved:
+		return 3
+	case slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Stats.Failed > 0 }):
+		return 1
+	case slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Stats.Errored > 0 }):
+		return 2
+	}
+	return 4
+}
