@@ -28,6 +28,15 @@ type Turn struct {
 	// further than it is asked to. It can be ranged over more than once.
 	Earlier iter.Seq2[*thread.Message, error]
 	Board   Board // may be nil
+	// Context is that of a test case. It is set only for the kinds of agent whose protocol
+	// has a field for it; any other finds it in the text of the question.
+	Context []ContextItem
+}
+
+// ContextItem is something that an agent is told beside the question.
+type ContextItem struct {
+	Description string `json:"description"`
+	Value       string `json:"value"`
 }
 
 // Board is the thread's board and plan, as an agent that runs its own tools needs them.
