@@ -2,6 +2,9 @@
 # Installers for the tools that .ci/run uses. Each does nothing when its tool is already there.
 
 golangci_lint_version=2.15.0
+# Outside the home folder, because as root the tests run it as another user.
+opensearch_version=3.5.0
+opensearch_prefix=/var/tmp/respool-ci-$EUID/opensearch-$opensearch_version
 tool_bin=${XDG_CACHE_HOME:-$HOME/.cache}/respool-ci/bin
 
 # Built outside the module, to keep its many dependencies out of go.mod.
@@ -19,18 +22,24 @@ install_node_tools() {
 	echo "$wanted" >"$stamp"
 }
 
-# Needed as root only.
-install_iproute() {
-	if command -v ip >/dev/null; then return; fi
-	apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends iproute2
-}
-
-install_chromium() {
-	if command -v chromium >/dev/null; then return; fi
-	local as_root=(env DEBIAN_FRONTEND=noninteractive)
+# Usage: install_debian PROGRAM PACKAGE...
+install_debian() {
+	local program=$1 as_root=(env DEBIAN_FRONTEND=noninteractive)
+	shift
+	if PATH=$PATH:/usr/sbin command -v "$program" >/dev/null; then return; fi
 	if ((EUID != 0)); then as_root=(sudo -n "${as_root[@]}"); fi
-	if ! { "${as_root[@]}" apt-get update -qq && "${as_root[@]}" apt-get install -y -qq --no-install-recommends chromium fonts-liberation; }; then
-		echo "Could not install Chromium. Put it on PATH as \"chromium\" and run this again." >&2
+	if ! { "${as_root[@]}" apt-get update -qq && "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@"; }; then
+		echo "Could not install $*. Put \"$program\" on PATH and run this again." >&2
 		return 1
 	fi
+}
+
+install_opensearch() {
+	local plugins=$opensearch_prefix/libexec/opensearch/plugins
+	if [[ -d $plugins ]]; then return; fi
+	if ! command -v micromamba >/dev/null; then
+		echo "OpenSearch comes from conda-forge. Put micromamba on PATH and run this again." >&2
+		return 1
+	fi
+	(umask 022 && micromamba create -y -q -p "$opensearch_prefix" -c conda-forge "opensearch=$opensearch_version" && mkdir "$plugins")
 }
