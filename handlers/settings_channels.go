@@ -43,6 +43,7 @@ func (h *handlers) channelForm(c echo.Context) error {
 	}
 	f := settings.Form{Problem: ch.Problem, Values: url.Values{
 		"kind": {ch.Kind}, "baseURL": {ch.BaseURL}, "region": {ch.Region}, "model": {ch.Model},
+		"profile": {ch.Profile}, "command": {ch.Command}, "judgeGuide": {ch.JudgeGuide}, "judgeFolder": {ch.JudgeFolder},
 		"failover": ch.Failover, "headers.name": sortedNames(ch.Headers),
 	}}
 	if ch.Locked && ch.HasKey {
@@ -79,8 +80,11 @@ func (f *entryForm) channel() catalog.ChannelEdit {
 	e := catalog.ChannelEdit{Draft: f.Draft, KeepKey: f.Has("keepKey") && !f.Has("clearKey"), Channel: config.Channel{
 		Kind: f.text("kind"), BaseURL: f.text("baseURL"), APIKey: f.text("apiKey"), Model: f.text("model"), Headers: f.pairs("headers"),
 	}}
-	if e.Kind == config.KindBedrock {
-		e.Region = f.text("region")
+	if e.Kind == config.KindBedrock || e.Kind == config.KindClaudeCLI {
+		e.Region, e.Profile = f.text("region"), f.text("profile")
+	}
+	if e.Kind == config.KindClaudeCLI {
+		e.Command, e.JudgeGuide, e.JudgeFolder = f.text("command"), f.text("judgeGuide"), f.text("judgeFolder")
 	}
 	for _, name := range f.Values["failover"] {
 		if name != "" && !slices.Contains(e.Failover, name) {

@@ -1,10 +1,13 @@
 package catalog
 
 import (
+	"path/filepath"
+
 	"respool/internal/config"
 	"respool/internal/llm"
 	"respool/internal/llm/anthropic"
 	"respool/internal/llm/bedrock"
+	"respool/internal/llm/claudecli"
 	"respool/internal/llm/openai"
 	"respool/internal/llm/responses"
 	"respool/internal/llm/wire"
@@ -12,12 +15,12 @@ import (
 
 // Kinds lists the kinds of channel that have an adapter.
 func Kinds() []string {
-	return []string{config.KindOpenAI, config.KindOpenAIResponses, config.KindAnthropic, config.KindBedrock}
+	return []string{config.KindOpenAI, config.KindOpenAIResponses, config.KindAnthropic, config.KindBedrock, config.KindClaudeCLI}
 }
 
 // connect returns the adapter for a channel of one of the Kinds. It contacts nothing.
-func connect(ch config.Channel) llm.Model {
-	endpoint := llm.Endpoint{BaseURL: ch.BaseURL, APIKey: ch.APIKey, Headers: ch.Headers, Region: ch.Region}
+func (c *Catalog) connect(ch config.Channel) llm.Model {
+	endpoint := llm.Endpoint{BaseURL: ch.BaseURL, APIKey: ch.APIKey, Headers: ch.Headers, Region: ch.Region, Profile: ch.Profile}
 	switch ch.Kind {
 	case config.KindOpenAIResponses:
 		return responses.New(endpoint)
@@ -25,6 +28,12 @@ func connect(ch config.Channel) llm.Model {
 		return anthropic.New(endpoint)
 	case config.KindBedrock:
 		return bedrock.New(endpoint)
+	case config.KindClaudeCLI:
+		return claudecli.New(claudecli.Options{
+			Endpoint: endpoint, Command: ch.Command, Guide: ch.JudgeGuide, ReadFolder: ch.JudgeFolder,
+			Dir:     filepath.Join(c.opts.DataDir, "claude-cli"),
+			Environ: c.opts.Environ, Secrets: func() []string { return c.current.Load().secrets },
+		})
 	default:
 		return openai.New(endpoint)
 	}

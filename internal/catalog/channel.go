@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -35,6 +36,9 @@ func boundOf(ch config.Channel) bound {
 	if ch.BaseURL == "" {
 		destination = "the provider of " + ch.Kind
 	}
+	if ch.Kind == config.KindClaudeCLI {
+		destination += fmt.Sprintf(" by way of %q, on Bedrock: %t", ch.Command, ch.Region+ch.Profile != "")
+	}
 	return bound{secrets{Key: ch.APIKey, Values: ch.Headers}, destination}
 }
 
@@ -49,7 +53,8 @@ func origin(address string) string {
 
 // sameEndpoint reports whether two channels send the same requests to the same place.
 func sameEndpoint(a, b config.Channel) bool {
-	return a.Kind == b.Kind && a.APIKey == b.APIKey && a.Region == b.Region && maps.Equal(a.Headers, b.Headers)
+	return a.Kind == b.Kind && a.APIKey == b.APIKey && a.Region == b.Region && a.Profile == b.Profile && maps.Equal(a.Headers, b.Headers) &&
+		a.Command == b.Command && a.JudgeGuide == b.JudgeGuide && a.JudgeFolder == b.JudgeFolder
 }
 
 func (c *Catalog) loadChannels(ctx context.Context, old *snapshot) ([]*channel, error) {

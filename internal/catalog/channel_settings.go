@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"respool/internal/config"
@@ -97,9 +96,6 @@ func (c *Catalog) complete(s *snapshot, e ChannelEdit) (config.Channel, error) {
 	}
 	if err := checkNoPassword("baseURL", ch.BaseURL); err != nil {
 		return ch, err
-	}
-	if !slices.Contains(Kinds(), ch.Kind) {
-		return ch, &config.FieldError{Field: "kind", Message: "the kind must be one of " + strings.Join(Kinds(), ", ")}
 	}
 	known := []bound{c.drafts.get(e.Draft)}
 	switch old := s.channel(ch.Name); {
@@ -197,7 +193,7 @@ func (c *Catalog) TryChannel(ctx context.Context, e ChannelEdit) (Connection, er
 	if err != nil {
 		return Connection{}, err
 	}
-	model, start := connect(ch), time.Now()
+	model, start := c.connect(ch), time.Now()
 	models, err := listModels(ctx, model)
 	if err != nil {
 		return Connection{}, err

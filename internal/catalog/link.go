@@ -29,7 +29,7 @@ type link struct {
 func newLink(c *Catalog, ch *channel) *link {
 	l := &link{catalog: c, endpoint: ch.Channel, problem: ch.problem()}
 	if l.problem == "" {
-		l.model = connect(ch.Channel)
+		l.model = c.connect(ch.Channel)
 	}
 	return l
 }

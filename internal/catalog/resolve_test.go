@@ -53,7 +53,7 @@ func TestWhatIsMissingIsAProblemThatFailsTheAnswer(t *testing.T) {
 		t.Errorf("with no channel: %+v", got)
 	}
 	r.restart(func(o *catalog.Options) {
-		o.Config.Channels = []config.Channel{openAI("a", server.URL, "m"), {Name: "cli", Kind: config.KindClaudeCLI}}
+		o.Config.Channels = []config.Channel{openAI("a", server.URL, "m"), {Name: "cli", Kind: "from-a-later-version"}}
 		o.Config.Presets = []config.Preset{{Name: "orphan", Channel: "gone"}}
 	})
 	for choice, want := range map[thread.Choice]string{

@@ -1,6 +1,9 @@
 package config
 
-import "strings"
+import (
+	"path/filepath"
+	"strings"
+)
 
 // The kinds of channel: each is one wire protocol.
 const (
@@ -25,8 +28,15 @@ type Channel struct {
 	Failover []string `yaml:"failover" json:"failover,omitempty"`
 	// Headers go with every request. Their values may be secrets.
 	Headers map[string]string `yaml:"headers" json:"headers,omitempty"`
-	// Region is the AWS region of a bedrock channel.
-	Region string `yaml:"region" json:"region,omitempty"`
+	// Region and Profile are those of AWS, for a bedrock channel. Either makes a claude-cli channel go through Bedrock.
+	Region  string `yaml:"region" json:"region,omitempty"`
+	Profile string `yaml:"profile" json:"profile,omitempty"`
+
+	// Command is the program of a claude-cli channel. Empty means "claude" on the PATH.
+	Command string `yaml:"command" json:"command,omitempty"`
+	// JudgeGuide is a file that a claude-cli channel appends to a judge's prompt, and JudgeFolder a folder that the judge may read.
+	JudgeGuide  string `yaml:"judgeGuide" json:"judgeGuide,omitempty"`
+	JudgeFolder string `yaml:"judgeFolder" json:"judgeFolder,omitempty"`
 }
 
 // Model describes one model of a channel. A nil or zero field is unknown.
@@ -52,7 +62,24 @@ func (c Channel) Validate() error {
 		c.checkFailover(),
 		checkHeaders(c.Headers),
 		c.checkRegion(),
+		checkLine("profile", "the profile", c.Profile),
+		c.checkProgram(),
 	)
+}
+
+func (c Channel) checkProgram() error {
+	for _, setting := range [][2]string{{"command", c.Command}, {"judgeGuide", c.JudgeGuide}, {"judgeFolder", c.JudgeFolder}} {
+		switch field, value := setting[0], setting[1]; {
+		case value == "":
+		case c.Kind != KindClaudeCLI:
+			return invalid(field, "only a channel of the kind claude-cli takes %s", field)
+		case checkLine(field, "", value) != nil:
+			return invalid(field, "a path must be plain text on one line")
+		case !filepath.IsAbs(value) && (field != "command" || filepath.Base(value) != value):
+			return invalid(field, "give the full path")
+		}
+	}
+	return nil
 }
 
 func (c Channel) checkFailover() error {

@@ -92,7 +92,12 @@ func (c *Config) normalise(home string) {
 	c.Server.PublicURL = strings.TrimRight(c.Server.PublicURL, "/")
 	for i := range c.Channels {
 		// A key that was read from a file into a variable often ends in a line break.
-		c.Channels[i].APIKey = strings.TrimSpace(c.Channels[i].APIKey)
+		ch := &c.Channels[i]
+		ch.APIKey = strings.TrimSpace(ch.APIKey)
+		ch.JudgeGuide, ch.JudgeFolder = c.locate(ch.JudgeGuide, home), c.locate(ch.JudgeFolder, home)
+		if filepath.Base(ch.Command) != ch.Command {
+			ch.Command = c.locate(ch.Command, home)
+		}
 	}
 	for i, w := range c.Workspaces {
 		c.Workspaces[i].Dir = c.locate(w.Dir, home)

@@ -34,6 +34,7 @@ var rules = []rule{
 	{packages: "internal/fault"},
 	{packages: "internal/layout"},
 	{packages: "internal/listen"},
+	{packages: "internal/llm/claudecli", may: []string{"internal/llm/wire", "internal/tool/proc"}},
 	{packages: "internal/llm/...", may: []string{"internal/llm/wire"}},
 	{packages: "internal/netguard"},
 	{packages: "internal/redact"},

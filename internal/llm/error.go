@@ -14,7 +14,7 @@ const (
 	ClassRetryable Class = "retryable"
 	// ClassCutOff is a stream that broke or stalled after it began. It may pass too.
 	ClassCutOff Class = "cut_off"
-	// ClassAuth is a refused key or an account without credit.
+	// ClassAuth is a refused key, an account without credit, or a channel's program that cannot run.
 	ClassAuth Class = "auth"
 	// ClassOverflow is a prompt too long for the model's context.
 	ClassOverflow Class = "overflow"

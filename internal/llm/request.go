@@ -17,6 +17,8 @@ type Request struct {
 	ReasoningEffort string
 	// NoStream asks for the whole reply at once. It yields the same events.
 	NoStream bool
+	// Judging marks the request of an eval's judge, for which the claude program is run another way.
+	Judging bool
 }
 
 // Tool is a function that the model may call.

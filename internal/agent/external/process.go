@@ -84,7 +84,7 @@ func start(cmd *exec.Cmd) (*Process, error) {
 	stdinR, stdinW, inErr := os.Pipe()
 	stdoutR, stdoutW, outErr := os.Pipe()
 	stderrR, stderrW, logErr := os.Pipe()
-	defer closeAll(stdinR, stdoutW, stderrW)
+	defer proc.CloseAll(stdinR, stdoutW, stderrW)
 	p := &Process{stdin: stdinW, stdout: stdoutR, stderr: stderrR}
 	err := errors.Join(inErr, outErr, logErr)
 	if err == nil {
@@ -92,49 +92,14 @@ func start(cmd *exec.Cmd) (*Process, error) {
 		p.group, err = proc.Start(cmd)
 	}
 	if err != nil {
-		closeAll(p.stdin, p.stdout, p.stderr)
+		proc.CloseAll(p.stdin, p.stdout, p.stderr)
 		return nil, err
 	}
-	output := &lastWords{file: p.stdout, ended: p.group.Done()}
-	p.lines = bufio.NewScanner(output)
+	p.lines = bufio.NewScanner(p.group.Output(p.stdout))
 	p.lines.Buffer(nil, maxLine)
-	p.background.Go(func() { _, _ = io.Copy(&p.log, &lastWords{file: p.stderr, ended: p.group.Done()}) })
-	p.background.Go(func() {
-		<-p.group.Done()
-		_ = p.stdout.SetReadDeadline(time.Now().Add(exitGrace))
-		_ = p.stderr.SetReadDeadline(time.Now().Add(exitGrace))
-	})
+	stderr := p.group.Output(p.stderr)
+	p.background.Go(func() { _, _ = io.Copy(&p.log, stderr) })
 	return p, nil
-}
-
-func closeAll(files ...*os.File) {
-	for _, file := range files {
-		_ = file.Close()
-	}
-}
-
-// lastWords reads what a program has left in a pipe, however slowly, but does not wait
-// for a process that has left the group and holds the pipe open.
-type lastWords struct {
-	file  *os.File
-	ended <-chan struct{}
-	after int // bytes read since the end
-}
-
-func (w *lastWords) Read(p []byte) (int, error) {
-	const pipeSize = 1 << 20
-	select {
-	case <-w.ended:
-	default:
-		return w.file.Read(p)
-	}
-	if w.after > pipeSize {
-		return 0, io.EOF
-	}
-	_ = w.file.SetReadDeadline(time.Now().Add(exitGrace))
-	n, err := w.file.Read(p)
-	w.after += n
-	return n, err
 }
 
 // ReadLine returns the next line of output that is a JSON object, which is valid until the next call.
@@ -192,7 +157,7 @@ func (p *Process) Stop() {
 		}
 		strays.Kill()
 		p.background.Wait()
-		closeAll(p.stdout, p.stderr)
+		proc.CloseAll(p.stdout, p.stderr)
 	})
 }
 

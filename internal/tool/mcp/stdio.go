@@ -43,7 +43,7 @@ func startProgram(server Server, options Options) (wire, error) {
 	stdinR, stdinW, inErr := os.Pipe()
 	stdoutR, stdoutW, outErr := os.Pipe()
 	stderrR, stderrW, logErr := os.Pipe()
-	defer closeAll(stdinR, stdoutW, stderrW)
+	defer proc.CloseAll(stdinR, stdoutW, stderrW)
 	p := &program{stdin: stdinW, stdout: stdoutR, stderr: stderrR}
 	err := errors.Join(inErr, outErr, logErr)
 	if err == nil {
@@ -51,7 +51,7 @@ func startProgram(server Server, options Options) (wire, error) {
 		p.group, err = proc.Start(cmd)
 	}
 	if err != nil {
-		closeAll(p.stdin, p.stdout, p.stderr)
+		proc.CloseAll(p.stdin, p.stdout, p.stderr)
 		return nil, fmt.Errorf("starting the program: %w", err)
 	}
 	p.background.Go(func() { _, _ = io.Copy(&p.log, p.stderr) })
@@ -62,12 +62,6 @@ func startProgram(server Server, options Options) (wire, error) {
 		_ = p.stderr.SetReadDeadline(time.Now().Add(exitGrace))
 	})
 	return p, nil
-}
-
-func closeAll(files ...*os.File) {
-	for _, file := range files {
-		_ = file.Close()
-	}
 }
 
 func (p *program) transport() sdk.Transport {
@@ -86,7 +80,7 @@ func (p *program) cut() {
 			p.group.Stop(exitGrace)
 		}
 		p.background.Wait()
-		closeAll(p.stdout, p.stderr)
+		proc.CloseAll(p.stdout, p.stderr)
 	})
 }
 
