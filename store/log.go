@@ -14,6 +14,7 @@ type Log struct {
 	// Thread is the row as it stands after the events appended so far.
 	Thread thread.Thread
 	tx     *tx
+	store  *Store
 }
 
 // Update runs fn on a thread's log, and returns the row once fn's events are on
@@ -39,7 +40,7 @@ func (s *Store) update(ctx context.Context, id string, create *thread.Thread, fn
 		if err != nil {
 			return err
 		}
-		log = Log{before, tx}
+		log = Log{before, tx, s}
 		if err := fn(&log); err != nil || log.Thread == before {
 			return err
 		}
@@ -82,6 +83,8 @@ func (l *Log) project(e thread.Event) error {
 	switch d := e.Data.(type) {
 	case thread.UserMessage:
 		return errors.Join(l.place(e, d.Parent), l.index(e.Message))
+	case thread.SpeechEnd:
+		return l.index(e.Message)
 	case thread.Divider:
 		return l.place(e, d.Parent)
 	case thread.RunStart:
@@ -159,3 +162,6 @@ func (l *Log) Queue() ([]*thread.Message, error) { return l.tx.Queue(l.tx.ctx, l
 
 // Approvals returns the thread's open approvals.
 func (l *Log) Approvals() ([]thread.Pending, error) { return l.tx.Approvals(l.tx.ctx, l.Thread.ID) }
+
+// Leased is Store.Leased, for a write that depends on the answer.
+func (l *Log) Leased(name string) (bool, error) { return l.store.Leased(l.tx.ctx, name) }

@@ -116,7 +116,7 @@ type Message struct {
 	ID     string      `json:"id"`
 	Role   thread.Role `json:"role"`
 	Parent string      `json:"parent,omitempty"`
-	// Source is an outside agent's name, or "server" on the report of a delegated request.
+	// Source is an outside agent's name, "server" on the report of a delegated request, or "voice" on either side of a call.
 	Source      string              `json:"source,omitempty"`
 	Request     string              `json:"request,omitempty"` // the one that a delegated answer is for
 	Text        *string             `json:"text,omitempty"`

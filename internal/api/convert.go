@@ -20,7 +20,7 @@ func FromMessage(m *thread.Message, versions []string) Message {
 	}
 	switch m.Role {
 	case thread.RoleUser:
-		if out.Text = &m.Text; m.Source == thread.SourceServer {
+		if out.Text = &m.Text; m.Source == thread.SourceServer || m.Spoken() {
 			out.Source = m.Source
 		}
 	case thread.RoleAssistant:

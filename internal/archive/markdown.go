@@ -29,6 +29,9 @@ func WriteMarkdown(w io.Writer, title string, messages iter.Seq2[*thread.Message
 }
 
 func messageMarkdown(m *thread.Message) []string {
+	if m.Silent() {
+		return nil
+	}
 	switch m.Role {
 	case thread.RoleDivider:
 		return []string{"---", "*Context cleared.*"}

@@ -30,7 +30,7 @@ func (e Editor) SetPlanMode(ctx context.Context, on bool) error {
 		}
 		// Whether a coding agent asks first is checked only as its turn begins. One that waits has shown that it does.
 		for _, r := range l.Thread.Runs {
-			if on && r.Agent != "" && !r.Waiting {
+			if on && r.Agent != "" && r.Agent != thread.SourceVoice && !r.Waiting {
 				return nil, fault.New(fault.Conflict, "%s is at work, and plan mode cannot hold an agent back in mid-answer. Wait for it or stop it first.", r.Agent)
 			}
 		}

@@ -88,7 +88,9 @@ func (c *Catalog) loadAgents(ctx context.Context) ([]outsideAgent, error) {
 		a.locked = !ok
 		agents = append(agents, a)
 	}
-	return slices.DeleteFunc(agents, func(a outsideAgent) bool { return !c.agents.Knows(a.Kind) || c.builtin(a.Name) != nil }), nil
+	return slices.DeleteFunc(agents, func(a outsideAgent) bool {
+		return !c.agents.Knows(a.Kind) || c.builtin(a.Name) != nil || a.Name == thread.SourceVoice
+	}), nil
 }
 
 // runnableAgents lists the agents that may be started.

@@ -102,7 +102,7 @@ func (c *Catalog) checkAgentEdit(e AgentEdit) error {
 		return &config.FieldError{Field: "kind", Message: "an agent of this kind cannot answer in a thread"}
 	case strings.TrimSpace(e.Command) == "" && e.URL == "":
 		return &config.FieldError{Field: "command", Message: "enter the agent's command"}
-	case slices.Contains([]string{thread.SourceUser, thread.SourceServer, "assistant"}, e.Name), c.builtin(e.Name) != nil:
+	case slices.Contains([]string{thread.SourceUser, thread.SourceServer, thread.SourceVoice, "assistant"}, e.Name), c.builtin(e.Name) != nil:
 		return &config.FieldError{Field: "name", Message: "Respool uses this name itself; choose another"}
 	}
 	return checkNoPassword("url", e.URL)

@@ -113,8 +113,8 @@ func (f *Feed) refresh(ctx context.Context) (*Snapshot, error) {
 	}
 	next := &Snapshot{Thread: t, Queue: transcript.Queue(f.thread, queue), drawn: map[string]*dom.Node{}}
 
-	if f.latest != nil && f.latest.Thread.Leaf == t.Leaf {
-		// Nothing has entered the tree, so only what was being written can have changed.
+	if f.latest != nil && f.latest.Thread.Leaf == t.Leaf && f.latest.Thread.UpdatedAt == t.UpdatedAt {
+		// Nothing has entered the tree and no transcript has come, so only what was being written can have changed.
 		next.Path = slices.Clone(f.latest.Path)
 		for i, place := range next.Path {
 			if f.latest.Thread.Writing(place.ID) {

@@ -24,6 +24,10 @@ func describe(p thread.Payload) string {
 		return said(d.Text, d.Attachments)
 	case thread.QueueEdit:
 		return d.Text
+	case thread.SpeechDelta:
+		return d.Text
+	case thread.SpeechEnd:
+		return d.Text
 	case thread.Steer:
 		return d.Text
 	case thread.Notice:

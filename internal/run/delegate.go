@@ -93,6 +93,10 @@ func EndPlan(l *store.Log) error {
 // given while it runs and this only while it does not, each in one write with its
 // RequestTold, so it hears of every request exactly once.
 func report(l *store.Log, b *thread.Board) error {
+	listener, err := answerer(l, nil)
+	if err != nil {
+		return err
+	}
 	var results []string
 	for _, r := range b.Requests {
 		if r.Status == thread.RequestPending || r.Told {
@@ -101,7 +105,9 @@ func report(l *store.Log, b *thread.Board) error {
 		if err := l.Append("", thread.SourceServer, thread.RequestTold{ID: r.ID}); err != nil {
 			return err
 		}
-		results = append(results, Outcome(r))
+		if r.Agent != listener { // after a call, the thread's own agent may be the one that did the work
+			results = append(results, Outcome(r))
+		}
 	}
 	if len(results) == 0 {
 		return nil

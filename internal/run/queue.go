@@ -38,6 +38,9 @@ func (m *Manager) CancelQueued(ctx context.Context, threadID, id string) error {
 // Steer hands a queued message to the run under way, whose model hears it at its next step.
 func (m *Manager) Steer(ctx context.Context, threadID, id string) error {
 	return m.changeQueued(ctx, threadID, id, func(l *store.Log, queued *thread.Message) error {
+		if l.Thread.Runs[thread.Own].Agent == thread.SourceVoice {
+			return fault.New(fault.Conflict, "In a call, a message is heard as soon as the step under way has ended.")
+		}
 		if len(queued.Attachments) > 0 {
 			return fault.New(fault.Invalid, "A message with files cannot steer. It is sent when this answer ends.")
 		}

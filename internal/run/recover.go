@@ -49,6 +49,9 @@ func interrupt(l *store.Log, message, why string) error {
 	if err != nil {
 		return err
 	}
+	if err := closeTurns(l); err != nil {
+		return err
+	}
 	var events []thread.Payload
 	for _, b := range msg.Blocks {
 		if b.Tool != nil && b.Tool.Status == thread.StepRunning {

@@ -120,7 +120,11 @@ func ask(l *store.Log, id, source string, parent *string, text string, attachmen
 	if err := l.Append(id, source, thread.UserMessage{Parent: *parent, Text: text, Attachments: attachments}); err != nil {
 		return err
 	}
-	return l.Append(store.NewID(), thread.SourceServer, thread.RunStart{Parent: id, Agent: l.Thread.Agent})
+	agent, err := answerer(l, attachments)
+	if err != nil {
+		return err
+	}
+	return l.Append(store.NewID(), thread.SourceServer, thread.RunStart{Parent: id, Agent: agent})
 }
 
 // Retry answers a question again, in a sibling of the given answer, which is kept.

@@ -39,7 +39,7 @@ func (w *worker) wait(ctx context.Context) error {
 // launch starts the workers that the thread's log calls for. The slot is locked.
 func (m *Manager) launch(s *slot, t thread.Thread) {
 	for lane, run := range t.Runs {
-		if run.Message == "" || run.Waiting || s.active[lane] != nil {
+		if run.Message == "" || run.Waiting || run.Agent == thread.SourceVoice || s.active[lane] != nil {
 			continue
 		}
 		w := &worker{done: make(chan struct{}), thread: t, lane: lane, message: run.Message}

@@ -59,7 +59,7 @@ type branch struct {
 	setting
 	seq     int64
 	entries []*entry
-	writing map[int]*pen // of the entries that a run still writes, by index
+	writing map[int]*pen // of the entries that a run still writes or whose transcripts are to come, by index
 	// original says that the branch begins with the thread's first message, which is what a model titles it by.
 	original bool
 }
@@ -89,7 +89,7 @@ func (b *branch) put(ctx context.Context, i int, p *pen, seq int64) error {
 		return err
 	}
 	b.entries = slices.Replace(b.entries, i, min(i+1, len(b.entries)), b.entry(p))
-	if b.writing[i] = p; !p.message.Status.Active() {
+	if b.writing[i] = p; !p.message.Status.Active() && p.message.Transcript != thread.TranscriptPending {
 		delete(b.writing, i)
 	}
 	return nil

@@ -36,6 +36,15 @@ func (m *Message) Apply(e Event) {
 	case UserMessage:
 		m.begin(e, RoleUser, Done, d.Parent)
 		m.Text, m.Attachments, m.QueuedAfter = d.Text, d.Attachments, nil
+		if d.Pending {
+			m.Transcript = TranscriptPending
+		}
+	case SpeechDelta:
+		if m.Transcript == TranscriptPending {
+			m.Text += d.Text
+		}
+	case SpeechEnd:
+		m.endSpeech(d)
 	case Divider:
 		m.begin(e, RoleDivider, Done, d.Parent)
 	case QueueAdd:

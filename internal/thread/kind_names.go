@@ -125,6 +125,12 @@ func (RequestTold) Kind() string { return "board.request_told" }
 // Kind implements Payload.
 func (ThreadSwitch) Kind() string { return "board.switch" }
 
+// Kind implements Payload.
+func (SpeechDelta) Kind() string { return "speech.delta" }
+
+// Kind implements Payload.
+func (SpeechEnd) Kind() string { return "speech.end" }
+
 func init() {
 	register[UserMessage]()
 	register[Divider]()
@@ -168,4 +174,6 @@ func init() {
 	register[RequestEnd]()
 	register[RequestTold]()
 	register[ThreadSwitch]()
+	register[SpeechDelta]()
+	register[SpeechEnd]()
 }

@@ -7,6 +7,8 @@ type UserMessage struct {
 	Parent      string       `json:"parent"`
 	Text        string       `json:"text"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Pending says that the person has only begun to speak. A SpeechEnd gives the text.
+	Pending bool `json:"pending,omitempty"`
 }
 
 // Divider is a message that hides everything above it from the model.

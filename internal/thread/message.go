@@ -21,6 +21,7 @@ type Message struct {
 	Text        string
 	Attachments []Attachment
 	QueuedAfter *string // the parent that a queued message asked for
+	Transcript  Transcript
 
 	// An assistant message.
 	Agent     string

@@ -120,6 +120,12 @@ func (t *Thread) Apply(e Event) {
 			}
 			t.Title = OneLine(d.Text, 60)
 		}
+	case SpeechDelta:
+		t.amend(e)
+	case SpeechEnd:
+		if t.amend(e); t.Title == "" {
+			t.Title = OneLine(d.Text, 60)
+		}
 	case Divider:
 		t.Leaf, t.ContextUsed = e.Message, 0
 	case RunStart:

@@ -46,6 +46,9 @@ func (r *Renderer) Render(m *thread.Message, versions []string) *dom.Node {
 		class += " found"
 	}
 	attrs := []dom.Attr{{Name: "class", Value: class}, {Name: "data-message", Value: m.ID}}
+	if m.Silent() && len(versions) < 2 {
+		return dom.Box("article", v.id, append(attrs, dom.Attr{Name: "hidden"}))
+	}
 	switch m.Role {
 	case thread.RoleUser:
 		if m.Source == thread.SourceServer {
@@ -86,6 +89,9 @@ func (r *Renderer) assistant(v view) []*dom.Node {
 	}
 	switch v.Status {
 	case thread.Streaming:
+		if v.Agent == thread.SourceVoice {
+			return kids // the call's own panel says what it is doing
+		}
 		return append(kids, now(v, steps))
 	case thread.Waiting:
 		return kids

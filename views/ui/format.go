@@ -105,5 +105,8 @@ func AgentLabel(name string) string {
 	if name == thread.TourAgent {
 		return "Tour (scripted, not a model)"
 	}
+	if name == thread.SourceVoice {
+		return "Voice"
+	}
 	return name
 }

@@ -39,6 +39,7 @@ var icons = map[string]string{
 	"last":     "M17 6v12M7 6l6 6-6 6",
 	"left":     "m14 6-6 6 6 6",
 	"menu":     "M4 7h16M4 12h16M4 17h10",
+	"mic":      "M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0zM5.5 11a6.5 6.5 0 0 0 13 0M12 18v3",
 	"minus":    "M6 12h12",
 	"more":     "M5 11.2a.8.8 0 1 0 .01 0m7 0a.8.8 0 1 0 .01 0m7 0a.8.8 0 1 0 .01 0",
 	"pause":    "M7 5h2.5v14H7zM14.5 5H17v14h-2.5z",

@@ -78,6 +78,8 @@ func outline(data thread.Payload) thread.Payload {
 	switch data.(type) {
 	case thread.UserMessage:
 		return thread.UserMessage{}
+	case thread.SpeechEnd:
+		return thread.SpeechEnd{}
 	case thread.Divider:
 		return thread.Divider{}
 	case thread.RunStart:

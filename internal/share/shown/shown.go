@@ -80,6 +80,11 @@ func (f *Filter) Message(m *thread.Message) Message {
 	if m.Agent == thread.TourAgent {
 		out.Agent = thread.TourAgent // a scripted answer must not pass for a model's
 	}
+	if m.Spoken() {
+		out.Source, out.Transcript = thread.SourceVoice, m.Transcript
+	} else if m.Agent == thread.SourceVoice {
+		out.Agent = thread.SourceVoice
+	}
 	if isReport(m) {
 		out.Source = thread.SourceServer
 	}
@@ -118,6 +123,9 @@ func isReport(m *thread.Message) bool {
 func (f *Filter) text(m *thread.Message) string {
 	if isReport(m) {
 		return "Delegated work has ended."
+	}
+	if m.Transcript != thread.TranscriptWhole {
+		return f.Masker.Cut(m.Text)
 	}
 	return f.Masker.Text(m.Text)
 }
