@@ -97,7 +97,7 @@ func (h *handlers) observe(next echo.HandlerFunc) echo.HandlerFunc {
 				c.Error(err)
 				err = nil
 			}
-			h.Log.Debug("request", "method", c.Request().Method, "route", c.Path(), "status", c.Response().Status, "took", time.Since(start))
+			h.Log.Debug("request", "method", c.Request().Method, "route", c.Path(), "status", c.Response().Status, "client", c.RealIP(), "took", time.Since(start))
 		}()
 		return next(c)
 	}

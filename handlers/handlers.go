@@ -6,7 +6,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 
+	"github.com/VictoriaMetrics/metrics"
 	"github.com/alexedwards/scs/v2"
 	"github.com/labstack/echo/v4"
 
@@ -40,6 +42,7 @@ type Options struct {
 
 	Addr      *net.TCPAddr // where the server listens
 	PublicURL string
+	Proxies   []netip.Prefix // whose forwarding headers are believed
 	// Instance tells this data folder's cookie from that of another server on the same host.
 	Instance string
 	Version  string
@@ -57,16 +60,18 @@ type handlers struct {
 	sessions *scs.SessionManager
 	feeds    *live.Feeds
 	tapes    *replay.Library
+	metrics  *metrics.Set
 }
 
 // New returns the server's handler.
 func New(opts Options) http.Handler {
-	h := &handlers{opts, newSessions(opts), live.NewFeeds(opts.Store), replay.NewLibrary(opts.Store)}
+	h := &handlers{opts, newSessions(opts), live.NewFeeds(opts.Store), replay.NewLibrary(opts.Store), metrics.NewSet()}
 	e := echo.New()
 	e.HTTPErrorHandler = h.fail
-	e.Use(h.observe, h.guard())
+	e.Use(h.behindProxy, h.count, h.observe, h.guard())
 
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/health", h.health)
+	e.GET("/ready", h.ready)
 	e.GET("/static/*", echo.WrapHandler(http.HandlerFunc(static.ServeHTTP)))
 	installRoutes(e)
 	e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, BoardPath, echo.WrapHandler(h.Boards))
@@ -75,6 +80,7 @@ func New(opts Options) http.Handler {
 
 	g := e.Group("", h.session, h.requireSignIn)
 	g.POST("/logout", h.signOut)
+	g.GET("/metrics", h.serveMetrics)
 	h.pageRoutes(g)
 	h.replayRoutes(g)
 	h.boardRoutes(g)

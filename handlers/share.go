@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"net/netip"
 	"strings"
 	"time"
 
@@ -95,11 +94,11 @@ func (h *handlers) findShare(c echo.Context) (share.Link, error) {
 	l, err := h.Shares.Find(ctx(c), c.Param("token"))
 	switch {
 	case errors.Is(err, share.ErrGone) && !scripted(c): // an open page must learn that its link has ended
-		return l, cmp.Or(h.Shares.Limits.Miss(h.viewerAddress(c)), err)
+		return l, cmp.Or(h.Shares.Limits.Miss(clientNetwork(c)), err)
 	case err != nil:
 		return l, err
 	}
-	return l, h.Shares.Limits.Request(h.viewerAddress(c), l.ID)
+	return l, h.Shares.Limits.Request(clientNetwork(c), l.ID)
 }
 
 // admit opens a link's feed for a viewer who needs no password or has given it.
@@ -142,7 +141,7 @@ func (h *handlers) unlockShare(c echo.Context) error {
 		return c.Redirect(http.StatusSeeOther, l.Path)
 	}
 	c.Request().Body = http.MaxBytesReader(c.Response().Writer, c.Request().Body, 4<<10)
-	pass, err := h.Shares.Unlock(ctx(c), l, h.viewerAddress(c), c.FormValue("password"))
+	pass, err := h.Shares.Unlock(ctx(c), l, clientNetwork(c), c.FormValue("password"))
 	if f, ok := errors.AsType[*fault.Error](err); ok {
 		return render(c, statuses[f.Code], shareview.Locked(l.Path, f.Message))
 	} else if err != nil {
@@ -153,21 +152,4 @@ func (h *handlers) unlockShare(c echo.Context) error {
 		HttpOnly: true, Secure: h.overHTTPS(c), SameSite: http.SameSiteLaxMode,
 	})
 	return c.Redirect(http.StatusSeeOther, l.Path)
-}
-
-// viewerAddress is what a viewer's limits are counted by. With a public URL, a
-// peer on this machine or network is the proxy, and the last hop that it reports is believed.
-func (h *handlers) viewerAddress(c echo.Context) string {
-	peer, _ := netip.ParseAddrPort(c.Request().RemoteAddr) // anything else is counted as one address
-	address := peer.Addr().Unmap()
-	if h.PublicURL != "" && (address.IsLoopback() || address.IsPrivate()) {
-		hops := strings.Join(c.Request().Header.Values("X-Forwarded-For"), ",")
-		if client, err := netip.ParseAddr(strings.TrimSpace(hops[strings.LastIndexByte(hops, ',')+1:])); err == nil {
-			address = client.Unmap()
-		}
-	}
-	if address.Is6() {
-		return netip.PrefixFrom(address, 64).Masked().String() // one household has a whole /64
-	}
-	return address.String()
 }

@@ -45,7 +45,7 @@ func (h *handlers) shareStream(c echo.Context) error {
 	if cursor.Build != h.Build {
 		return reply(c, http.StatusOK, frame{Go: reload})
 	}
-	release, err := h.Shares.Limits.Stream(h.viewerAddress(c), feed.ID)
+	release, err := h.Shares.Limits.Stream(clientNetwork(c), feed.ID)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (h *handlers) shareFile(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := h.Shares.Limits.Download(h.viewerAddress(c), feedOf(c).ID, a.Size); err != nil {
+	if err := h.Shares.Limits.Download(clientNetwork(c), feedOf(c).ID, a.Size); err != nil {
 		return err
 	}
 	file, err := h.Shares.File(ctx(c), v, a)
@@ -145,7 +145,7 @@ func (h *handlers) shareRecording(c echo.Context) (recording, error) {
 // whileShared counts a player's request as a stream, and ends it when the link ends.
 func (h *handlers) whileShared(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		release, err := h.Shares.Limits.Stream(h.viewerAddress(c), feedOf(c).ID)
+		release, err := h.Shares.Limits.Stream(clientNetwork(c), feedOf(c).ID)
 		if err != nil {
 			return err
 		}

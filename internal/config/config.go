@@ -5,8 +5,6 @@
 package config
 
 import (
-	"net/netip"
-	"net/url"
 	"strings"
 	"time"
 )
@@ -31,18 +29,6 @@ type Config struct {
 	Path string `yaml:"-" json:"-"`
 	// Warnings describe problems that do not prevent a start. They hold no secrets.
 	Warnings []string `yaml:"-" json:"-"`
-}
-
-// Server says how Respool is reached.
-type Server struct {
-	// Port is the first port tried; 0 picks a free one.
-	Port int `yaml:"port" json:"port"`
-	// PublicURL is the address of a proxy or tunnel in front of the server.
-	PublicURL string `yaml:"publicURL" json:"publicURL,omitempty"`
-	// ReuseExistingServer lets a client command use a server that is already running.
-	ReuseExistingServer bool `yaml:"reuseExistingServer" json:"reuseExistingServer"`
-	// StartTimeout is how long a client command waits for a server that it started.
-	StartTimeout time.Duration `yaml:"startTimeout" json:"startTimeout"`
 }
 
 // Chat tunes the built-in agent.
@@ -104,24 +90,6 @@ func checkDatabase(database string) error {
 }
 
 // Validate returns a [*FieldError] for the first setting that is wrong.
-func (s Server) Validate() error {
-	if s.Port < 0 || s.Port > 65535 {
-		return invalid("port", "the port must be between 0 and 65535")
-	}
-	if s.StartTimeout <= 0 {
-		return invalid("startTimeout", "the start timeout must be longer than zero")
-	}
-	if err := checkURL("publicURL", "the public URL", s.PublicURL); err != nil {
-		return err
-	}
-	// Pages link to each other from the root, so a prefix would break every link.
-	if u, err := url.Parse(s.PublicURL); err == nil && (strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "" || u.User != nil) {
-		return invalid("publicURL", "the public URL must be only a scheme and a host, such as https://chat.example.com")
-	}
-	return nil
-}
-
-// Validate returns a [*FieldError] for the first setting that is wrong.
 func (c Chat) Validate() error {
 	switch {
 	case c.RetryAttempts < 0:
@@ -142,9 +110,7 @@ func (t Tools) Validate() error {
 		return invalid("shellTimeout", "the shell timeout must be longer than zero")
 	}
 	for i, entry := range t.FetchAllow {
-		_, notRange := netip.ParsePrefix(entry)
-		_, notAddress := netip.ParseAddr(entry)
-		if notRange != nil && notAddress != nil && !isWord(entry, ".-_") {
+		if !parseRange(entry).IsValid() && !isWord(entry, ".-_") {
 			return invalid(item("fetchAllow", i), "each entry must be a host name, an IP address or a range such as 192.168.1.0/24, with no scheme or port")
 		}
 	}

@@ -103,6 +103,7 @@ func (c *Config) normalise(home string) {
 		c.Workspaces[i].Dir = c.locate(w.Dir, home)
 	}
 	c.Evals.Dir = c.locate(c.Evals.Dir, home)
+	c.Server.TLS = TLS{c.locate(c.Server.TLS.Cert, home), c.locate(c.Server.TLS.Key, home)}
 }
 
 // locate makes a path in the file absolute, counting from the file's own folder. An empty one stays empty.

@@ -11,7 +11,6 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"strconv"
 	"time"
@@ -50,7 +49,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		return errors.New("this version keeps its data in SQLite only; leave database empty in the config file")
 	}
 	level := new(slog.LevelVar)
-	log := slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: level}))
+	log := newLogger(p.Stderr, opts.Config.Server, level)
 
 	dir, err := datadir.Open(opts.DataDir)
 	if err != nil {
@@ -102,7 +101,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		return err
 	}
 	defer imports.Close()
-	listener, err := listen.Listen(opts.Host, opts.Port)
+	listener, err := openPort(opts)
 	if err != nil {
 		return err
 	}
@@ -116,16 +115,11 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	}
 
 	closing := make(chan struct{})
-	server := &http.Server{
-		ReadHeaderTimeout: 10 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelDebug),
-		Handler: handlers.New(handlers.Options{
-			Store: db, Runs: runs, Boards: boards, Catalog: cat, Imports: imports, Codes: codes, Shares: shares, Push: notifier, Token: opts.Token,
-			Addr: addr, PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", secretKey),
-			Version: p.Version, Build: build(p.Version), Log: log, Level: level, Closing: closing,
-		}),
-	}
+	server := newHTTPServer(handlers.New(handlers.Options{
+		Store: db, Runs: runs, Boards: boards, Catalog: cat, Imports: imports, Codes: codes, Shares: shares, Push: notifier, Token: opts.Token,
+		Addr: addr, Proxies: opts.Config.Server.Proxies(), PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", secretKey),
+		Version: p.Version, Build: build(p.Version), Log: log, Level: level, Closing: closing,
+	}), log)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	announce(dir, localURL(addr), codes.Link(), opts, p.Stdout, log)
