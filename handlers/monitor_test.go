@@ -38,7 +38,7 @@ func TestLogsCanBeJSONAndNameTheClientThatATrustedProxyReports(t *testing.T) {
 		{"[127.0.0.1]", "nonsense", "127.0.0.1"},
 	} {
 		s := servertest.Start(t, "server: {logFormat: json, trustedProxies: "+c.proxies+"}", nil)
-		s.Post("/api/debug", map[string]bool{"enabled": true}).Want(200)
+		s.Post("/api/debug", `{"enabled": true}`).Want(200)
 		s.With("X-Forwarded-For", c.forwarded).With("X-Real-IP", "203.0.113.9").Get("/health").Want(200)
 		s.Restart() // a request is logged after its reply
 		var got string
