@@ -59,6 +59,7 @@ var rules = []rule{
 	}},
 	{packages: "internal/eval/storage/...", may: []string{"internal/config"}},
 	{packages: "internal/eval/judge/...", may: []string{"internal/llm", "internal/thread"}},
+	{packages: "internal/eval/casefile", may: []string{"internal/attach", "internal/thread"}},
 	{packages: "internal/eval/...", may: []string{"internal/thread"}},
 	{packages: "internal/importer", may: []string{"store", "internal/archive", "internal/thread"}},
 	{packages: "internal/live", may: []string{"store", "views/...", "internal/dom", "internal/thread", "internal/wake"}},

@@ -1,0 +1,131 @@
+// Package casefile reads and writes files of cases: JSON, YAML, and CSV as spreadsheets save it.
+package casefile
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"respool/internal/attach"
+	"respool/internal/eval"
+	"respool/internal/fault"
+)
+
+// MaxSize bounds a file, in bytes.
+const MaxSize = 32 << 20
+
+// maxListed is how many wrong cases one error names.
+const maxListed = 5
+
+// Format is a kind of file, and its usual extension.
+type Format string
+
+// The formats.
+const (
+	JSON Format = "json"
+	YAML Format = "yaml"
+	CSV  Format = "csv"
+)
+
+var extensions = map[string]Format{"json": JSON, "jsonl": JSON, "ndjson": JSON, "yaml": YAML, "yml": YAML, "csv": CSV, "tsv": CSV}
+
+// FormatOf reads a format's name or a file's extension. It returns "" for any other.
+func FormatOf(name string) Format {
+	return extensions[strings.TrimPrefix(path.Ext("."+strings.ToLower(name)), ".")]
+}
+
+// MediaType is the format's Content-Type.
+func (f Format) MediaType() string {
+	return map[Format]string{JSON: "application/json", YAML: "application/yaml", CSV: "text/csv; charset=utf-8"}[f]
+}
+
+// Read returns all of a file's cases, normalized and valid, or none and a fault that names
+// the rows and fields that are wrong. The format follows from name, or else from the content.
+func Read(name string, data []byte) ([]eval.Spec, error) {
+	if len(data) > MaxSize {
+		return nil, fault.New(fault.TooLarge, "A file of cases can have %d MB at most.", MaxSize>>20)
+	}
+	if start := string(data[:min(len(data), 4)]); start == "PK\x03\x04" || start == "\xd0\xcf\x11\xe0" {
+		return nil, invalid("This is a workbook or an archive. Save the sheet as CSV, and import that.")
+	}
+	text := lineFeeds.Replace(strings.TrimRight(attach.Text(data), "\x1a\x00"))
+	if inside := fenced.FindStringSubmatch(text); inside != nil {
+		text = inside[1]
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, invalid("The file is empty.")
+	}
+	read := map[Format]func(string) ([]record, error){JSON: readJSON, YAML: readYAML, CSV: readCSV}[cmp.Or(FormatOf(name), sniff(text))]
+	records, err := read(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(records) == 0:
+		return nil, invalid("The file has no cases.")
+	case len(records) > eval.MaxCases:
+		return nil, errTooMany
+	}
+	return specs(records)
+}
+
+var (
+	lineFeeds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	errTooMany = invalid("A file can have %d cases at most.", eval.MaxCases)
+	yamlStart  = regexp.MustCompile(`^(\s*#.*\n)*\s*(---|%YAML|-\s|\w+:(\s|$))`)
+	// fenced is a file copied from a model's answer. Its first line is kept, empty, so that rows keep their numbers.
+	fenced = regexp.MustCompile("(?s)^```\\w*(\n.*\n)```\\s*$")
+	// yamlKey tells YAML from a sheet whose title has a colon.
+	yamlKey = regexp.MustCompile(`(?mi)^[ {-]*(name|initialPrompt):`)
+)
+
+func sniff(text string) Format {
+	switch {
+	case strings.IndexAny(strings.TrimSpace(text), "[{") == 0:
+		return JSON
+	case yamlStart.MatchString(text) && yamlKey.MatchString(text):
+		return YAML
+	default:
+		return CSV
+	}
+}
+
+func specs(records []record) ([]eval.Spec, error) {
+	var list []eval.Spec
+	var problems []string
+	for _, r := range records {
+		s, err := r.spec()
+		if err != nil {
+			problems = append(problems, r.place+", "+err.Error())
+		}
+		list = append(list, s)
+	}
+	if more := len(problems) - maxListed; more > 0 {
+		problems = append(problems[:maxListed], fmt.Sprintf("And %d more.", more))
+	}
+	if problems != nil {
+		return nil, invalid("%s", strings.Join(problems, "\n"))
+	}
+	return list, nil
+}
+
+// Write returns a file that Read turns into the same cases.
+func Write(f Format, cases []eval.Spec) ([]byte, error) {
+	normal := make([]eval.Spec, len(cases))
+	for i, s := range cases {
+		normal[i] = s.Normalized()
+	}
+	switch f {
+	case JSON:
+		return encode(normal, "  ")
+	case YAML:
+		return writeYAML(normal)
+	case CSV:
+		return writeCSV(normal)
+	default:
+		return nil, invalid("The format must be json, yaml or csv.")
+	}
+}
+
+func invalid(format string, args ...any) error { return fault.New(fault.Invalid, format, args...) }

@@ -1,0 +1,161 @@
+package casefile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+
+	"respool/internal/eval"
+	"respool/internal/thread"
+)
+
+// record is one case as its file has it.
+type record struct {
+	place   string // "Row 4"
+	members []member
+}
+
+// field is how one field of a case is read.
+type field struct {
+	name    string
+	aliases []string // folded
+	// many is for a list, to which each column or key of this name adds.
+	many bool
+	read func(*eval.Spec, json.RawMessage) error
+}
+
+// fields are in the order of an export's columns.
+var fields = []field{
+	{name: "name", read: into(text, func(s *eval.Spec) *string { return &s.Name })},
+	{name: "description", read: into(text, func(s *eval.Spec) *string { return &s.Description })},
+	{name: "category", read: into(text, func(s *eval.Spec) *string { return &s.Category })},
+	{name: "subcategory", read: into(text, func(s *eval.Spec) *string { return &s.Subcategory })},
+	{name: "difficulty", read: into(text, func(s *eval.Spec) *string { return (*string)(&s.Difficulty) })},
+	{name: "labels", aliases: []string{"label", "tags"}, many: true, read: onto(labels, func(s *eval.Spec) *[]string { return &s.Labels })},
+	{name: "initialPrompt", aliases: []string{"prompt"}, read: into(text, func(s *eval.Spec) *string { return &s.InitialPrompt })},
+	{name: "context", many: true, read: onto(contextItems, func(s *eval.Spec) *[]eval.ContextItem { return &s.Context })},
+	{
+		name: "expectedOutcomes", aliases: []string{"expectedoutcome", "outcomes", "outcome"}, many: true,
+		read: onto(outcomes, func(s *eval.Spec) *[]string { return &s.ExpectedOutcomes }),
+	},
+	{name: "checks", aliases: []string{"check"}, many: true, read: onto(checks, func(s *eval.Spec) *[]eval.Check { return &s.Checks })},
+	{name: "realTools", read: into(yesOrNo, func(s *eval.Spec) *bool { return &s.RealTools })},
+	{name: "history", read: into(structured[eval.Turn], func(s *eval.Spec) *[]eval.Turn { return &s.History })},
+	{name: "files", read: into(structured[eval.File], func(s *eval.Spec) *[]eval.File { return &s.Files })},
+	{name: "recorded", read: into(structured[eval.Call], func(s *eval.Spec) *[]eval.Call { return &s.Recorded })},
+	{name: "recordedTools", read: into(structured[eval.Tool], func(s *eval.Spec) *[]eval.Tool { return &s.RecordedTools })},
+}
+
+func into[T any](parse func(json.RawMessage) (T, error), at func(*eval.Spec) *T) func(*eval.Spec, json.RawMessage) error {
+	return func(s *eval.Spec, value json.RawMessage) (err error) {
+		*at(s), err = parse(value)
+		return err
+	}
+}
+
+func onto[T any](parse func(json.RawMessage) ([]T, error), at func(*eval.Spec) *[]T) func(*eval.Spec, json.RawMessage) error {
+	return func(s *eval.Spec, value json.RawMessage) error {
+		items, err := parse(value)
+		*at(s) = append(*at(s), items...)
+		return err
+	}
+}
+
+// fold makes "Initial Prompt", "initial_prompt" and "initialPrompt" the same.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// fieldNamed also knows numbered columns, such as "Outcome 2", and a column for each type of check.
+func fieldNamed(name string) (field, bool) {
+	key := fold(name)
+	unnumbered := strings.TrimRight(key, "0123456789")
+	for _, f := range fields {
+		if (f.many || key == unnumbered) && (strings.EqualFold(f.name, unnumbered) || slices.Contains(f.aliases, unnumbered)) {
+			return f, true
+		}
+	}
+	kind, ok := checkType(unnumbered)
+	read := func(value json.RawMessage) ([]eval.Check, error) { return checksOf(kind, value), nil }
+	return field{name: string(kind), many: true, read: onto(read, func(s *eval.Spec) *[]eval.Check { return &s.Checks })}, ok
+}
+
+// misspelt returns the field that an unknown name was probably meant for, or "". Other unknown names are passed over.
+func misspelt(name string) string {
+	key := fold(name)
+	var names []string
+	for _, f := range fields {
+		names = append(names, f.name)
+	}
+	for _, kind := range eval.CheckTypes() {
+		names = append(names, string(kind))
+	}
+	for _, known := range names {
+		if len(key) >= 5 && len(key) < 40 && key[0] == known[0] && levenshtein.ComputeDistance(key, strings.ToLower(known)) <= min(2, len(known)/3) {
+			return known
+		}
+	}
+	return ""
+}
+
+// sentence is an error in words for the file's author.
+type sentence string
+
+func (s sentence) Error() string { return string(s) }
+
+func (r record) spec() (eval.Spec, error) {
+	var s eval.Spec
+	given := map[string]bool{}
+	members := slices.DeleteFunc(r.members, func(m member) bool { return string(m.value) == "null" || string(m.value) == `""` })
+	for _, m := range members {
+		f, ok := fieldNamed(m.key)
+		if !ok {
+			continue
+		}
+		if given[f.name] && !f.many {
+			return s, &eval.FieldError{Field: f.name, Message: "This is given twice."}
+		}
+		given[f.name] = true
+		if err := f.read(&s, m.value); err != nil {
+			return s, &eval.FieldError{Field: f.name, Message: err.Error()}
+		}
+	}
+	for _, m := range members {
+		if _, ok := fieldNamed(m.key); ok {
+			continue
+		} else if meant := misspelt(m.key); meant != "" && !given[meant] {
+			return s, &eval.FieldError{Field: thread.OneLine(m.key, 40), Message: "There is no such field. Did you mean " + meant + "?"}
+		}
+	}
+	s = s.Normalized()
+	return s, s.Validate()
+}
+
+// structured reads a list that only a program writes. In a cell, it is JSON text.
+func structured[T any](value json.RawMessage) (list []T, err error) {
+	if cell, err := text(value); err == nil {
+		value = []byte(cell)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&list)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return nil, sentence(fmt.Sprintf("The field %s cannot be a JSON %s.", wrong.Field, wrong.Value))
+	} else if ok {
+		return nil, sentence("This must be a list of objects.")
+	} else if err != nil {
+		return nil, sentence(fmt.Sprintf("This must be a JSON list, as an export has it (%s).", strings.TrimPrefix(err.Error(), "json: ")))
+	}
+	return list, nil
+}

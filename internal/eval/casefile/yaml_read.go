@@ -1,0 +1,122 @@
+package casefile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+
+	"respool/internal/thread"
+)
+
+func readYAML(text string) ([]record, error) {
+	file, err := parser.ParseBytes([]byte(text), 0)
+	if wrong, ok := errors.AsType[yaml.Error](err); ok && wrong.GetToken() != nil {
+		return nil, invalid("Line %d: This is not valid YAML (%s).", wrong.GetToken().Position.Line, thread.OneLine(wrong.GetMessage(), 200))
+	} else if err != nil {
+		return nil, invalid("This is not valid YAML (%s).", thread.OneLine(err.Error(), 200))
+	}
+	t := translator{anchors: map[string]json.RawMessage{}}
+	var documents []json.RawMessage
+	for _, document := range file.Docs {
+		documents = append(documents, t.value(document.Body))
+	}
+	if t.err != nil {
+		return nil, t.err
+	}
+	return recordsOf(documents)
+}
+
+// translator turns YAML into JSON. The library's own would make the name 007 into 7, and the text 1.10 into 1.1.
+type translator struct {
+	anchors map[string]json.RawMessage
+	aliased int // bytes
+	err     error
+}
+
+var null = json.RawMessage("null")
+
+func (t *translator) value(node ast.Node) json.RawMessage {
+	switch n := node.(type) {
+	case nil, *ast.NullNode, *ast.DirectiveNode, *ast.CommentGroupNode:
+		return null
+	case *ast.StringNode:
+		return quote(n.Value)
+	case *ast.LiteralNode:
+		return quote(n.Value.Value)
+	case *ast.TagNode:
+		return t.value(n.Value)
+	case *ast.MappingKeyNode:
+		return t.value(n.Value)
+	case *ast.AnchorNode:
+		value := t.value(n.Value)
+		t.anchors[n.Name.GetToken().Value] = value
+		return value
+	case *ast.AliasNode:
+		return t.alias(n)
+	case *ast.SequenceNode:
+		list := make([][]byte, len(n.Values))
+		for i, item := range n.Values {
+			list[i] = t.value(item)
+		}
+		return enclose("[", list, "]")
+	case *ast.MappingNode:
+		return t.mapping(n.Values...)
+	case *ast.MappingValueNode:
+		return t.mapping(n)
+	}
+	written := node.GetToken().Value
+	if json.Valid([]byte(written)) {
+		return json.RawMessage(written)
+	}
+	return quote(written)
+}
+
+func (t *translator) alias(n *ast.AliasNode) json.RawMessage {
+	name, line := n.Value.GetToken().Value, n.GetToken().Position.Line
+	value, ok := t.anchors[name]
+	switch t.aliased += len(value); {
+	case t.err != nil:
+	case !ok:
+		t.err = invalid("Line %d: There is no anchor named “%s”. Put quotes around text that begins with *.", line, thread.OneLine(name, 40))
+	case t.aliased > MaxSize:
+		t.err = invalid("Line %d: With its aliases written out, the file is over %d MB.", line, MaxSize>>20)
+	default:
+		return value
+	}
+	return null
+}
+
+func (t *translator) mapping(pairs ...*ast.MappingValueNode) json.RawMessage {
+	var own, merged []member
+	for _, pair := range pairs {
+		value := t.value(pair.Value)
+		if !pair.Key.IsMergeKey() {
+			own = append(own, member{anyText(t.value(pair.Key)), value})
+			continue
+		}
+		sources, _ := elements(value)
+		for _, source := range append(sources, value) {
+			more, _ := members(source)
+			merged = append(merged, more...)
+		}
+	}
+	for _, m := range merged {
+		if !slices.ContainsFunc(own, func(o member) bool { return o.key == m.key }) {
+			own = append(own, m)
+		}
+	}
+	list := make([][]byte, len(own))
+	for i, m := range own {
+		list[i] = slices.Concat(quote(m.key), []byte(":"), m.value)
+	}
+	return enclose("{", list, "}")
+}
+
+func enclose(open string, list [][]byte, end string) json.RawMessage {
+	return slices.Concat([]byte(open), bytes.Join(list, []byte(",")), []byte(end))
+}
