@@ -24,14 +24,14 @@ func (q queries) Approvals(ctx context.Context, threadID string) ([]thread.Pendi
 	return all(ctx, q, scanPending, selectPending+` AND a.thread = $1 ORDER BY length(a.id), a.id`, threadID)
 }
 
-// Inbox returns the oldest open approvals of all threads.
+// Inbox returns the oldest open approvals of the threads that the person may see.
 func (q queries) Inbox(ctx context.Context, limit int) ([]thread.Pending, error) {
-	return all(ctx, q, scanPending, selectPending+` ORDER BY a.at, length(a.id), a.id LIMIT $1`, limit)
+	return all(ctx, q, scanPending, selectPending+` AND `+visibleTo("t", "$2")+` ORDER BY a.at, length(a.id), a.id LIMIT $1`, limit, viewer(ctx))
 }
 
-// InboxSize counts the open approvals of all threads.
+// InboxSize counts the open approvals of the threads that the person may see.
 func (q queries) InboxSize(ctx context.Context) (int, error) {
-	return one(ctx, q, scanValue[int], `SELECT count(*) FROM approvals`)
+	return one(ctx, q, scanValue[int], `SELECT count(*) FROM approvals a CROSS JOIN threads t WHERE t.id = a.thread AND `+visibleTo("t", "$1"), viewer(ctx))
 }
 
 // AddRule stores a standing permission for the thread's workspace.

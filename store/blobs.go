@@ -25,8 +25,8 @@ func (s *Store) PutBlob(ctx context.Context, threadID, name, mediaType string, d
 		if err := tx.do(`DELETE FROM blobs WHERE thread IS NULL AND created_at < $1`, tx.now-uploadLifetime.Milliseconds()); err != nil {
 			return err
 		}
-		return tx.do(`INSERT INTO blobs (id, thread, name, media_type, size, created_at, data) VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7)`,
-			a.Blob, threadID, name, mediaType, a.Size, tx.now, data)
+		return tx.do(`INSERT INTO blobs (id, thread, name, media_type, size, created_at, data, uploader) VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8)`,
+			a.Blob, threadID, name, mediaType, a.Size, tx.now, data, actor(ctx))
 	})
 }
 
@@ -35,18 +35,18 @@ func (q queries) Blob(ctx context.Context, threadID, id string) (Blob, error) {
 	return one(ctx, q, func(rows *sql.Rows, b *Blob) error {
 		b.Blob, b.Thread = id, threadID
 		return rows.Scan(&b.Name, &b.MediaType, &b.Size, &b.Data)
-	}, `SELECT name, media_type, size, data FROM blobs WHERE id = $1 AND COALESCE(thread, '') = $2`, id, threadID)
+	}, `SELECT name, media_type, size, data FROM blobs WHERE id = $1 AND (thread = $2 OR $2 = '' AND thread IS NULL AND uploader = $3)`, id, threadID, actor(ctx))
 }
 
-// Attachment describes an upload, or a file that the thread has already.
+// Attachment describes an upload of the person's, or a file that the thread has already.
 func (q queries) Attachment(ctx context.Context, threadID, id string) (thread.Attachment, error) {
 	return one(ctx, q, func(rows *sql.Rows, a *thread.Attachment) error {
 		return rows.Scan(&a.Blob, &a.Name, &a.MediaType, &a.Size)
 	},
-		`SELECT id, name, media_type, size FROM blobs WHERE id = $1 AND (thread IS NULL OR thread = $2)`, id, threadID)
+		`SELECT id, name, media_type, size FROM blobs WHERE id = $1 AND (thread IS NULL AND uploader = $3 OR thread = $2)`, id, threadID, actor(ctx))
 }
 
 // Claim moves an upload into the thread.
 func (l *Log) Claim(blob string) error {
-	return l.tx.change(ErrNotFound, `UPDATE blobs SET thread = $2 WHERE id = $1 AND (thread IS NULL OR thread = $2)`, blob, l.Thread.ID)
+	return l.tx.change(ErrNotFound, `UPDATE blobs SET thread = $2 WHERE id = $1 AND (thread IS NULL AND uploader = $3 OR thread = $2)`, blob, l.Thread.ID, l.person)
 }

@@ -13,12 +13,12 @@ import (
 // Now is the seq that means "as it stands".
 const Now int64 = math.MaxInt64
 
-const eventColumns = `seq, message, kind, source, at, data`
+const eventColumns = `seq, message, kind, source, at, data, person, person_name`
 
 func scanEvent(rows *sql.Rows, e *thread.Event) error {
 	var kind string
 	var data sql.RawBytes
-	err := rows.Scan(&e.Seq, &e.Message, &kind, &e.Source, &e.At, &data)
+	err := rows.Scan(&e.Seq, &e.Message, &kind, &e.Source, &e.At, &data, &e.By.ID, &e.By.Name)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (q queries) Queue(ctx context.Context, threadID string) ([]*thread.Message,
 
 // QueueAt is Queue as it stood at a seq.
 func (q queries) QueueAt(ctx context.Context, threadID string, at int64) ([]*thread.Message, error) {
-	rows, err := all(ctx, q, scanEvent, `SELECT e.seq, e.message, e.kind, e.source, e.at, e.data FROM messages m CROSS JOIN events e
+	rows, err := all(ctx, q, scanEvent, `SELECT e.seq, e.message, e.kind, e.source, e.at, e.data, e.person, e.person_name FROM messages m CROSS JOIN events e
 		WHERE m.thread = $1 AND (m.seq IS NULL OR m.seq > $2) AND e.thread = $1 AND e.message = m.id AND e.seq <= $2 ORDER BY +e.seq`, threadID, at)
 	return slices.DeleteFunc(thread.Fold(rows), func(m *thread.Message) bool { return m.Status != thread.Queued }), err
 }

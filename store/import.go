@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -33,6 +34,7 @@ type File struct {
 // its id gives ErrExists. It takes as many writes as it needs, and until the last one the
 // thread has the status 'importing', which no read returns.
 func (s *Store) Import(ctx context.Context, t thread.Thread, events []thread.Event, files []File) error {
+	t.Owner = cmp.Or(t.Owner, actor(ctx))
 	log, start := &Log{Thread: t}, events[0].At
 	events = thread.Pack(events)
 	for begun := false; len(events) > 0; begun = true {
@@ -126,6 +128,7 @@ func (l *Log) putBlobs(blobs []Blob) error {
 // restore appends events as they are, until the deadline if there is one, and returns the rest.
 func (l *Log) restore(events []thread.Event, deadline time.Time) ([]thread.Event, error) {
 	for i, e := range events {
+		e.By.ID = "" // a file cannot speak for a person of this server
 		err := l.insert(e)
 		switch e.Data.(type) {
 		case thread.ApprovalRequest, thread.ApprovalDecision:
@@ -175,9 +178,9 @@ func (q queries) MessageIDs(ctx context.Context, threadID string) ([]string, err
 	return all(ctx, q, scanValue[string], `SELECT id FROM messages WHERE thread = $1`, threadID)
 }
 
-// ThreadIDs lists every thread, archived ones included.
+// ThreadIDs lists the person's own threads, archived ones included.
 func (q queries) ThreadIDs(ctx context.Context) ([]string, error) {
-	return all(ctx, q, scanValue[string], `SELECT id FROM threads WHERE purpose = '' ORDER BY created_at, id`)
+	return all(ctx, q, scanValue[string], `SELECT id FROM threads WHERE owner = $1 AND purpose = '' ORDER BY created_at, id`, actor(ctx))
 }
 
 // Files lists a thread's blobs.

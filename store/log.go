@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ type Log struct {
 	Thread thread.Thread
 	tx     *tx
 	store  *Store
+	person string // whose write it is
+	by     thread.Author
 }
 
 // Update runs fn on a thread's log, and returns the row once fn's events are on
@@ -25,6 +28,7 @@ func (s *Store) Update(ctx context.Context, id string, fn func(*Log) error) (thr
 
 // UpdateOrCreate is Update on a thread that is created first if it does not exist.
 func (s *Store) UpdateOrCreate(ctx context.Context, t thread.Thread, fn func(*Log) error) (thread.Thread, error) {
+	t.Owner = cmp.Or(t.Owner, actor(ctx))
 	return s.update(ctx, t.ID, &t, fn)
 }
 
@@ -36,11 +40,11 @@ func (s *Store) update(ctx context.Context, id string, create *thread.Thread, fn
 				return err
 			}
 		}
-		before, err := tx.Thread(tx.ctx, id)
+		before, err := tx.Thread(context.WithoutCancel(ctx), id)
 		if err != nil {
 			return err
 		}
-		log = Log{before, tx, s}
+		log = Log{before, tx, s, actor(ctx), author(ctx, before)}
 		if err := fn(&log); err != nil || log.Thread == before {
 			return err
 		}
@@ -58,6 +62,9 @@ func (s *Store) update(ctx context.Context, id string, create *thread.Thread, fn
 func (l *Log) Append(message, source string, payloads ...thread.Payload) error {
 	for _, p := range payloads {
 		e := thread.Event{Seq: l.Thread.Seq + 1, Message: message, Source: source, At: l.tx.now, Data: p}
+		if e.Authored() {
+			e.By = l.by
+		}
 		if err := errors.Join(l.insert(e), l.project(e)); err != nil {
 			return fmt.Errorf("append %s: %w", p.Kind(), err)
 		}
@@ -74,8 +81,8 @@ func (l *Log) insert(e thread.Event) error {
 	if err != nil {
 		return err
 	}
-	return l.tx.do(`INSERT INTO events (thread, seq, message, kind, source, at, data) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		l.Thread.ID, e.Seq, e.Message, e.Data.Kind(), e.Source, e.At, string(data))
+	return l.tx.do(`INSERT INTO events (thread, seq, message, kind, source, at, data, person, person_name) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		l.Thread.ID, e.Seq, e.Message, e.Data.Kind(), e.Source, e.At, string(data), e.By.ID, e.By.Name)
 }
 
 func (l *Log) project(e thread.Event) error {

@@ -56,7 +56,7 @@ func matchExpression(query search.Query) string {
 	return strings.Join(phrases, " ")
 }
 
-// Search finds messages in every thread, newest first, and reports whether there are more.
+// Search finds messages in the threads that the person may see, newest first, and reports whether there are more.
 // before is the Position of the last hit of the page before, or zero.
 //
 // Ranking would have to score every match; this order lets the index stop at the limit.
@@ -65,9 +65,9 @@ func (q queries) Search(ctx context.Context, query search.Query, before int64, l
 		return nil, false, nil
 	}
 	found, err := all(ctx, q, func(rows *sql.Rows, h *search.Hit) error { return rows.Scan(&h.Position, &h.Thread.ID, &h.Message) },
-		`SELECT s.id, s.thread, s.message FROM message_terms CROSS JOIN search_messages s
-		WHERE message_terms MATCH $1 AND message_terms.rowid < $2 AND s.id = message_terms.rowid
-		ORDER BY message_terms.rowid DESC LIMIT $3`, matchExpression(query), cmp.Or(before, Now), limit+1)
+		`SELECT s.id, s.thread, s.message FROM message_terms CROSS JOIN search_messages s CROSS JOIN threads t
+		WHERE message_terms MATCH $1 AND message_terms.rowid < $2 AND s.id = message_terms.rowid AND t.id = s.thread AND `+visibleTo("t", "$4")+`
+		ORDER BY message_terms.rowid DESC LIMIT $3`, matchExpression(query), cmp.Or(before, Now), limit+1, viewer(ctx))
 	if err != nil {
 		return nil, false, err
 	}
@@ -98,5 +98,5 @@ func (q queries) SearchTitles(ctx context.Context, query search.Query, limit int
 	}
 	return all(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE id IN (
 			SELECT s.thread FROM title_terms CROSS JOIN search_titles s WHERE title_terms MATCH $1 AND s.id = title_terms.rowid
-		) ORDER BY updated_at DESC, id LIMIT $2`, matchExpression(query), limit)
+		) AND `+visibleTo("threads", "$3")+` ORDER BY updated_at DESC, id LIMIT $2`, matchExpression(query), limit, viewer(ctx))
 }

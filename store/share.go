@@ -46,9 +46,12 @@ func (s *Store) CreateShare(ctx context.Context, sh Share) error {
 	})
 }
 
-// Share returns a share, expired or not.
+// ownShare is the condition that a share is of a thread of the viewer in $2.
+const ownShare = `($2 = '' OR EXISTS (SELECT 1 FROM threads t WHERE t.id = shares.thread AND t.owner = $2))`
+
+// Share returns a share of the person's, expired or not.
 func (q queries) Share(ctx context.Context, id string) (Share, error) {
-	return one(ctx, q, scanShare, `SELECT `+shareColumns+` FROM shares WHERE id = $1`, id)
+	return one(ctx, q, scanShare, `SELECT `+shareColumns+` FROM shares WHERE id = $1 AND `+ownShare, id, viewer(ctx))
 }
 
 // ShareByToken returns the share whose token has that hash, expired or not.
@@ -56,17 +59,17 @@ func (q queries) ShareByToken(ctx context.Context, hash string) (Share, error) {
 	return one(ctx, q, scanShare, `SELECT `+shareColumns+` FROM shares WHERE token_hash = $1`, hash)
 }
 
-// Shares lists those that are in force at a time, newest first: of one thread, or of all when threadID is empty.
+// Shares lists the person's that are in force at a time, newest first: of one thread, or of all when threadID is empty.
 func (q queries) Shares(ctx context.Context, threadID string, now int64) ([]Share, error) {
-	return all(ctx, q, scanShare, `SELECT `+shareColumns+` FROM shares WHERE ($1 = '' OR thread = $1)
-		AND (expires_at = 0 OR expires_at > $2) ORDER BY created_at DESC, id`, threadID, now)
+	return all(ctx, q, scanShare, `SELECT `+shareColumns+` FROM shares WHERE ($1 = '' OR thread = $1) AND `+ownShare+`
+		AND (expires_at = 0 OR expires_at > $3) ORDER BY created_at DESC, id`, threadID, viewer(ctx), now)
 }
 
 // DeleteShare revokes a share.
 func (s *Store) DeleteShare(ctx context.Context, id string) error {
 	return s.write(ctx, func(tx *tx) error {
 		tx.wake(id)
-		return tx.change(ErrNotFound, `DELETE FROM shares WHERE id = $1`, id)
+		return tx.change(ErrNotFound, `DELETE FROM shares WHERE id = $1 AND `+ownShare, id, viewer(ctx))
 	})
 }
 

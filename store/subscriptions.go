@@ -17,9 +17,9 @@ func scanSubscription(rows *sql.Rows, s *Subscription) error {
 	return rows.Scan(&s.Endpoint, &s.PublicKey, &s.Auth)
 }
 
-// Subscriptions lists all of them.
-func (q queries) Subscriptions(ctx context.Context) ([]Subscription, error) {
-	return all(ctx, q, scanSubscription, selectSubscriptions)
+// Subscriptions lists a person's.
+func (q queries) Subscriptions(ctx context.Context, person string) ([]Subscription, error) {
+	return all(ctx, q, scanSubscription, selectSubscriptions+` WHERE person = $1`, person)
 }
 
 // Subscription returns the one with an endpoint.
@@ -27,14 +27,14 @@ func (q queries) Subscription(ctx context.Context, endpoint string) (Subscriptio
 	return one(ctx, q, scanSubscription, selectSubscriptions+` WHERE endpoint = $1`, endpoint)
 }
 
-// SaveSubscription creates or renews a subscription, and drops the oldest others beyond limit.
+// SaveSubscription creates or renews a subscription of the person's, and drops their oldest others beyond limit.
 func (s *Store) SaveSubscription(ctx context.Context, sub Subscription, limit int) error {
 	return s.write(ctx, func(tx *tx) error {
 		return errors.Join(
-			tx.do(`DELETE FROM push_subscriptions WHERE endpoint NOT IN
-				(SELECT endpoint FROM push_subscriptions WHERE endpoint <> $1 ORDER BY created_at DESC LIMIT $2)`, sub.Endpoint, limit-1),
-			tx.do(`INSERT INTO push_subscriptions (endpoint, public_key, auth, created_at) VALUES ($1, $2, $3, $4)`,
-				sub.Endpoint, sub.PublicKey, sub.Auth, tx.now))
+			tx.do(`DELETE FROM push_subscriptions WHERE endpoint = $1 OR person = $3 AND endpoint NOT IN
+				(SELECT endpoint FROM push_subscriptions WHERE endpoint <> $1 AND person = $3 ORDER BY created_at DESC LIMIT $2)`, sub.Endpoint, limit-1, actor(ctx)),
+			tx.do(`INSERT INTO push_subscriptions (endpoint, public_key, auth, created_at, person) VALUES ($1, $2, $3, $4, $5)`,
+				sub.Endpoint, sub.PublicKey, sub.Auth, tx.now, actor(ctx)))
 	})
 }
 

@@ -12,7 +12,7 @@ func TestANewSubscriptionAlwaysFindsRoom(t *testing.T) {
 	for i := range 6 {
 		sub := store.Subscription{Endpoint: fmt.Sprint(i % 5), Auth: fmt.Sprint(i)}
 		check(t, s.SaveSubscription(t.Context(), sub, 3))
-		got, count := must(s.Subscription(t.Context(), sub.Endpoint))(t), len(must(s.Subscriptions(t.Context()))(t))
+		got, count := must(s.Subscription(t.Context(), sub.Endpoint))(t), len(must(s.Subscriptions(t.Context(), "owner"))(t))
 		if got != sub || count != min(i+1, 3) {
 			t.Errorf("got %v among %d, after saving %v", got, count, sub)
 		}

@@ -5,44 +5,28 @@ import (
 	"context"
 	"database/sql"
 
-	"respool/internal/account"
 	"respool/internal/thread"
 )
 
 const threadColumns = `id, workspace, owner, purpose, title, title_source, preset, model, agent, pinned, archived, updated_at,
 	seq, status, leaf, input_tokens, output_tokens, cost, priced, unpriced, context_used, context_size,
-	board_seq, own_message, own_agent, own_waiting, delegated_message, delegated_agent, delegated_waiting`
+	board_seq, own_message, own_agent, own_waiting, delegated_message, delegated_agent, delegated_waiting,
+	purpose <> 'assistant' AND (SELECT w.shared FROM workspaces w WHERE w.id = threads.workspace)`
 
 func scanThread(rows *sql.Rows, t *thread.Thread) error {
 	own, delegated := &t.Runs[thread.Own], &t.Runs[thread.Delegated]
 	return rows.Scan(&t.ID, &t.Workspace, &t.Owner, &t.Purpose, &t.Title, &t.TitleSource, &t.Preset, &t.Model, &t.Agent, &t.Pinned, &t.Archived, &t.UpdatedAt,
 		&t.Seq, &t.State, &t.Leaf, &t.Usage.Input, &t.Usage.Output, &t.Usage.Cost, &t.Usage.Priced, &t.Usage.Unpriced, &t.ContextUsed, &t.ContextSize,
-		&t.BoardSeq, &own.Message, &own.Agent, &own.Waiting, &delegated.Message, &delegated.Agent, &delegated.Waiting)
+		&t.BoardSeq, &own.Message, &own.Agent, &own.Waiting, &delegated.Message, &delegated.Agent, &delegated.Waiting, &t.Shared)
 }
 
 // Thread returns a thread's row.
 func (q queries) Thread(ctx context.Context, id string) (thread.Thread, error) {
-	return one(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE id = $1 AND status <> 'importing'`, id)
-}
-
-// ThreadFilter selects a page of threads: pinned ones first, then the most recently active.
-type ThreadFilter struct {
-	Workspace string // empty for all
-	Archived  bool
-	After     *thread.Thread // the last of the page before; only Pinned, UpdatedAt and ID are read
-	Limit     int
-}
-
-// Threads lists one page.
-func (q queries) Threads(ctx context.Context, f ThreadFilter) ([]thread.Thread, error) {
-	after := cmp.Or(f.After, &thread.Thread{Pinned: true, UpdatedAt: 1 << 62})
-	const page = ` purpose = '' AND archived = $1 AND (pinned, updated_at, id) < ($2, $3, $4) AND status <> 'importing'
-		ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT $5`
-	args := []any{f.Archived, after.Pinned, after.UpdatedAt, after.ID, f.Limit}
-	if f.Workspace == "" {
-		return all(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE`+page, args...)
+	t, err := one(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE id = $1 AND status <> 'importing'`, id)
+	if err == nil && !sees(ctx, t) {
+		return thread.Thread{}, ErrNotFound
 	}
-	return all(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE workspace = $6 AND`+page, append(args, f.Workspace)...)
+	return t, err
 }
 
 // BusyThreads lists the ids of threads that have a run, a queued message, or a request whose result is still to be told.
@@ -54,7 +38,9 @@ func (q queries) BusyThreads(ctx context.Context) ([]string, error) {
 }
 
 // CreateThread stores an empty thread. It reads the id, the workspace, the owner, the purpose, the title and the choice.
+// Without an owner, it is the person's in ctx.
 func (s *Store) CreateThread(ctx context.Context, t thread.Thread) error {
+	t.Owner = cmp.Or(t.Owner, actor(ctx))
 	return s.write(ctx, func(tx *tx) error { return tx.createThread(t) })
 }
 
@@ -65,7 +51,7 @@ func (t *tx) createThread(th thread.Thread) error {
 	t.wake(TopicThreads, th.ID)
 	err := t.change(ErrExists, `INSERT INTO threads (id, workspace, title, title_source, preset, model, agent, created_at, updated_at, owner, purpose)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8, $9, $10) ON CONFLICT (id) DO NOTHING`,
-		th.ID, th.Workspace, th.Title, th.TitleSource, th.Preset, th.Model, th.Agent, t.now, cmp.Or(th.Owner, account.Owner), th.Purpose)
+		th.ID, th.Workspace, th.Title, th.TitleSource, th.Preset, th.Model, th.Agent, t.now, th.Owner, th.Purpose)
 	if err != nil {
 		return err
 	}
@@ -75,7 +61,7 @@ func (t *tx) createThread(th thread.Thread) error {
 // EditThread lets edit change a thread's title, choice, pin and archive mark.
 func (s *Store) EditThread(ctx context.Context, id string, edit func(*thread.Thread)) error {
 	return s.write(ctx, func(tx *tx) error {
-		t, err := tx.Thread(tx.ctx, id)
+		t, err := tx.Thread(context.WithoutCancel(ctx), id)
 		if err != nil {
 			return err
 		}
@@ -103,6 +89,9 @@ func (t *tx) saveThread(th thread.Thread) error {
 // DeleteThread erases a thread with its events and blobs.
 func (s *Store) DeleteThread(ctx context.Context, id string) error {
 	return s.write(ctx, func(tx *tx) error {
+		if _, err := tx.Admit(context.WithoutCancel(ctx), id); err != nil {
+			return err
+		}
 		tx.wake(TopicThreads, id)
 		return tx.change(ErrNotFound, `DELETE FROM threads WHERE id = $1`, id)
 	})

@@ -9,17 +9,17 @@ import (
 )
 
 func scanWorkspace(rows *sql.Rows, w *thread.Workspace) error {
-	return rows.Scan(&w.ID, &w.Name, &w.Dir, &w.Preset)
+	return rows.Scan(&w.ID, &w.Name, &w.Dir, &w.Preset, &w.Shared)
 }
 
 // Workspace returns one workspace.
 func (q queries) Workspace(ctx context.Context, id string) (thread.Workspace, error) {
-	return one(ctx, q, scanWorkspace, `SELECT id, name, dir, preset FROM workspaces WHERE id = $1`, id)
+	return one(ctx, q, scanWorkspace, `SELECT id, name, dir, preset, shared FROM workspaces WHERE id = $1`, id)
 }
 
 // Workspaces lists all of them, oldest first.
 func (q queries) Workspaces(ctx context.Context) ([]thread.Workspace, error) {
-	return all(ctx, q, scanWorkspace, `SELECT id, name, dir, preset FROM workspaces ORDER BY created_at, name`)
+	return all(ctx, q, scanWorkspace, `SELECT id, name, dir, preset, shared FROM workspaces ORDER BY created_at, name`)
 }
 
 // SaveWorkspace creates or changes a workspace. A name that another has gives ErrExists.
@@ -33,8 +33,8 @@ func (s *Store) SaveWorkspace(ctx context.Context, w thread.Workspace) error {
 			return ErrExists
 		}
 		tx.wake(TopicSettings)
-		return tx.do(`INSERT INTO workspaces (id, name, dir, preset, created_at) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (id) DO UPDATE SET name = $2, dir = $3, preset = $4`, w.ID, w.Name, w.Dir, w.Preset, tx.now)
+		return tx.do(`INSERT INTO workspaces (id, name, dir, preset, created_at, shared) VALUES ($1, $2, $3, $4, $5, $6)
+			ON CONFLICT (id) DO UPDATE SET name = $2, dir = $3, preset = $4, shared = $6`, w.ID, w.Name, w.Dir, w.Preset, tx.now, w.Shared)
 	})
 }
 

@@ -82,7 +82,7 @@ var rules = []rule{
 }
 
 // shared lists the packages that any other may import.
-var shared = []string{"internal/fault"}
+var shared = []string{"internal/account", "internal/fault"}
 
 // confined names the only packages that may import an outside module.
 var confined = map[string]string{

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"respool/internal/account"
 	"respool/internal/dom"
 	"respool/internal/thread"
 	"respool/internal/wake"
@@ -90,7 +91,7 @@ func (f *Feed) Latest(ctx context.Context) (*Snapshot, error) {
 	if f.dirty = f.stale.Fired() || f.dirty; !f.dirty {
 		return f.latest, nil
 	}
-	next, err := f.refresh(ctx)
+	next, err := f.refresh(account.AsServer(ctx)) // for all its viewers; each checks that they may see it
 	if err != nil {
 		f.writing = nil
 		return nil, err

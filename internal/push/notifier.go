@@ -88,10 +88,10 @@ func (n *Notifier) Close() {
 	n.workers.Wait()
 }
 
-// Settled tells every device how a run ended. It never blocks.
+// Settled tells the devices of the person whom a run was for how it ended. It never blocks.
 func (n *Notifier) Settled(t thread.Thread, message string) { n.tell(news{t, message, ofEnd}) }
 
-// Asked tells every device that a run needs a person. It never blocks.
+// Asked tells them that a run needs a decision. It never blocks.
 func (n *Notifier) Asked(t thread.Thread, message string) { n.tell(news{t, message, ofRequest}) }
 
 func (n *Notifier) tell(item news) {
@@ -108,20 +108,20 @@ func (n *Notifier) tell(item news) {
 }
 
 func (n *Notifier) spread(item news) error {
-	devices, err := n.store.Subscriptions(n.ctx)
-	if err != nil || len(devices) == 0 {
-		return err
-	}
 	m, err := n.store.Message(n.ctx, item.thread.ID, item.message, store.Now)
 	if err != nil {
 		return err
 	}
-	if note, due := item.describe(item.thread, m); due {
-		for _, device := range devices {
-			n.enqueue(device.Endpoint, note)
-		}
+	note, due := item.describe(item.thread, m)
+	person := item.thread.Person(m.By)
+	if !due || !item.thread.VisibleTo(person) {
+		return nil
 	}
-	return nil
+	devices, err := n.store.Subscriptions(n.ctx, person)
+	for _, device := range devices {
+		n.enqueue(device.Endpoint, note)
+	}
+	return err
 }
 
 func (n *Notifier) enqueue(endpoint string, note Notification) {

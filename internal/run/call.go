@@ -118,7 +118,9 @@ func (m *Manager) settleCall(l *store.Log, next bool) error {
 	if err := closeRun(l, answer.ID, thread.RunEnd{Status: thread.Stopped}); err != nil {
 		return err
 	}
-	return l.Append(store.NewID(), thread.SourceServer, thread.RunStart{Parent: l.Thread.Leaf, Agent: l.Thread.Agent})
+	return l.For(answer.By, func() error {
+		return l.Append(store.NewID(), thread.SourceServer, thread.RunStart{Parent: l.Thread.Leaf, Agent: l.Thread.Agent})
+	})
 }
 
 // closeTurns ends the spoken turns whose transcripts will never come, with the words that they have.

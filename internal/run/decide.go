@@ -15,6 +15,10 @@ func (m *Manager) Decide(ctx context.Context, threadID string, d thread.Approval
 	if err := checkText(d.Reason, true); err != nil {
 		return err
 	}
+	mayEnter, err := m.Influence(ctx, threadID)
+	if err != nil {
+		return err
+	}
 	return m.change(ctx, threadID, func(l *store.Log) error {
 		open, err := l.Approvals()
 		if err != nil {
@@ -23,6 +27,9 @@ func (m *Manager) Decide(ctx context.Context, threadID string, d thread.Approval
 		i := slices.IndexFunc(open, func(p thread.Pending) bool { return p.ID == d.Approval })
 		if i < 0 {
 			return closedApproval(l, d.Approval)
+		}
+		if err := checkDecider(ctx, d, mayEnter(open[i].Message)); err != nil {
+			return err
 		}
 		if d.Always = d.Always && d.Allow; d.Always {
 			if open[i].Rule == nil {

@@ -64,7 +64,7 @@ func (m *Manager) advance(l *store.Log) error {
 	}
 	if r := b.Pending(); r != nil && l.Thread.Runs[thread.Delegated].Message == "" {
 		start := thread.RunStart{Parent: l.Thread.Leaf, Agent: r.Agent, Request: r.ID, Task: r.Task}
-		if err := l.Append(store.NewID(), thread.SourceServer, start); err != nil {
+		if err := l.For(r.By, func() error { return l.Append(store.NewID(), thread.SourceServer, start) }); err != nil {
 			return err
 		}
 	}
@@ -98,10 +98,12 @@ func report(l *store.Log, b *thread.Board) error {
 		return err
 	}
 	var results []string
+	var by thread.Author
 	for _, r := range b.Requests {
-		if r.Status == thread.RequestPending || r.Told {
-			continue
+		if r.Status == thread.RequestPending || r.Told || len(results) > 0 && r.By.ID != by.ID {
+			continue // another person's results get a run of their own
 		}
+		by = r.By
 		if err := l.Append("", thread.SourceServer, thread.RequestTold{ID: r.ID}); err != nil {
 			return err
 		}
@@ -112,7 +114,9 @@ func report(l *store.Log, b *thread.Board) error {
 	if len(results) == 0 {
 		return nil
 	}
-	return ask(l, store.NewID(), thread.SourceServer, nil, strings.Join(results, "\n\n"), nil)
+	return l.For(by, func() error {
+		return ask(l, store.NewID(), thread.SourceServer, nil, strings.Join(results, "\n\n"), nil)
+	})
 }
 
 // Outcome words a request that has ended for the coordinator. Its first line stands alone.

@@ -37,6 +37,9 @@ type Manager struct {
 	// is on disk, with the run's message. Set them before Recover; they must not block.
 	Settled, Asked func(t thread.Thread, message string)
 
+	// Trust keeps people who are not trusted away from what acts as the server's own user. Set it before Recover.
+	Trust Trust
+
 	store  *store.Store
 	agents Agents
 	log    *slog.Logger
@@ -59,7 +62,7 @@ type slot struct {
 // NewManager returns a manager. Call Recover before anything else.
 func NewManager(s *store.Store, agents Agents, log *slog.Logger) *Manager {
 	ignore := func(thread.Thread, string) {}
-	m := &Manager{Settled: ignore, Asked: ignore, store: s, agents: agents, log: log, slots: map[string]*slot{}}
+	m := &Manager{Settled: ignore, Asked: ignore, Trust: harmless{}, store: s, agents: agents, log: log, slots: map[string]*slot{}}
 	m.ctx, m.shutdown = context.WithCancelCause(context.Background())
 	return m
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 
 	"respool/internal/fault"
@@ -15,12 +16,15 @@ func dequeue(l *store.Log) error {
 		return err
 	}
 	next := queue[0]
-	return ask(l, next.ID, thread.SourceUser, next.QueuedAfter, next.Text, next.Attachments)
+	return l.For(next.By, func() error { return ask(l, next.ID, thread.SourceUser, next.QueuedAfter, next.Text, next.Attachments) })
 }
 
 // EditQueued changes the text of a message that waits its turn.
 func (m *Manager) EditQueued(ctx context.Context, threadID, id, text string) error {
 	return m.changeQueued(ctx, threadID, id, func(l *store.Log, queued *thread.Message) error {
+		if err := checkAuthor(ctx, l.Thread, queued); err != nil {
+			return err
+		}
 		if err := checkText(text, len(queued.Attachments) > 0); err != nil {
 			return err
 		}
@@ -37,7 +41,14 @@ func (m *Manager) CancelQueued(ctx context.Context, threadID, id string) error {
 
 // Steer hands a queued message to the run under way, whose model hears it at its next step.
 func (m *Manager) Steer(ctx context.Context, threadID, id string) error {
+	mayEnter, err := m.Influence(ctx, threadID)
+	if err != nil {
+		return err
+	}
 	return m.changeQueued(ctx, threadID, id, func(l *store.Log, queued *thread.Message) error {
+		if err := cmp.Or(checkAuthor(ctx, l.Thread, queued), mayEnter(l.Thread.Runs[thread.Own].Message)); err != nil {
+			return err
+		}
 		if l.Thread.Runs[thread.Own].Agent == thread.SourceVoice {
 			return fault.New(fault.Conflict, "In a call, a message is heard as soon as the step under way has ended.")
 		}

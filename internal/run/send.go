@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -32,7 +33,7 @@ type Message struct {
 
 // Send logs a message and starts its answer, or queues it while a run is under way.
 func (m *Manager) Send(ctx context.Context, threadID string, msg Message) error {
-	if err := msg.check(); err != nil {
+	if err := cmp.Or(msg.check(), m.mayAsk(ctx, threadID)); err != nil {
 		return err
 	}
 	return m.change(ctx, threadID, msg.send)
@@ -40,6 +41,9 @@ func (m *Manager) Send(ctx context.Context, threadID string, msg Message) error 
 
 // Compose is Send of a message that is made from the log, in the same write as whatever compose appends.
 func (m *Manager) Compose(ctx context.Context, threadID string, compose func(*store.Log) (Message, error)) error {
+	if err := m.mayAsk(ctx, threadID); err != nil {
+		return err
+	}
 	return m.change(ctx, threadID, func(l *store.Log) error {
 		msg, err := compose(l)
 		if err == nil {
@@ -54,7 +58,7 @@ func (m *Manager) Compose(ctx context.Context, threadID string, compose func(*st
 
 // SendFirst is Send to a thread that is created with the message unless it exists.
 func (m *Manager) SendFirst(ctx context.Context, t thread.Thread, msg Message) error {
-	if err := msg.check(); err != nil {
+	if err := cmp.Or(msg.check(), m.Trust.MayUse(ctx, t.Choice)); err != nil {
 		return err
 	}
 	return m.commit(t.ID, func() (thread.Thread, error) { return m.store.UpdateOrCreate(ctx, t, msg.send) })
@@ -130,6 +134,9 @@ func ask(l *store.Log, id, source string, parent *string, text string, attachmen
 // Retry answers a question again, in a sibling of the given answer, which is kept.
 // model, if set, applies to this run alone.
 func (m *Manager) Retry(ctx context.Context, threadID, answer, model string) error {
+	if err := m.mayAsk(ctx, threadID); err != nil && model == "" {
+		return err
+	}
 	return m.change(ctx, threadID, func(l *store.Log) error {
 		old, err := l.Message(answer)
 		if err != nil {

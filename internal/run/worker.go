@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,14 +78,17 @@ func (m *Manager) answer(w *worker, rec *recorder) (err error) {
 	if err != nil {
 		return err
 	}
-	t := w.thread
-	t.Agent, t.Model, t.Preset = msg.Agent, cmp.Or(msg.Model, t.Model), cmp.Or(msg.Preset, t.Preset)
+	t := chosenFor(w.thread, msg)
 	rec.source = thread.Speaker(msg.Agent)
-	a, err := m.agents.Agent(w.ctx, t)
+	ctx, err := m.behalf(w.ctx, t, msg)
 	if err != nil {
 		return err
 	}
-	return a.Run(w.ctx, agent.Turn{Thread: t.ID, Earlier: m.earlier(w.ctx, t.ID, msg)}, rec)
+	a, err := m.agents.Agent(ctx, t)
+	if err != nil {
+		return err
+	}
+	return a.Run(ctx, agent.Turn{Thread: t.ID, Earlier: m.earlier(w.ctx, t.ID, msg)}, rec)
 }
 
 // settle logs how the agent left the message, and reports whether that is done with.

@@ -22,6 +22,8 @@ type Board struct {
 type Task struct {
 	TaskSet
 	Source               string
+	By                   Author  // who added it
+	EditedBy             *Author // who changed it last, if a person did
 	CreatedAt, UpdatedAt int64
 	mirrored             bool // from its source's AgentTasks
 }
@@ -29,8 +31,10 @@ type Task struct {
 // Note is a remark, with who made it.
 type Note struct {
 	NoteSet
-	Source string
-	At     int64
+	Source   string
+	By       Author
+	EditedBy *Author // as in Task
+	At       int64
 }
 
 // Plan is the state of plan mode.
@@ -49,6 +53,7 @@ func (p Plan) Locked() bool { return p.On && p.State != PlanExecuting }
 // Request is a delegated task.
 type Request struct {
 	RequestAdd
+	By     Author // whom the coordinator was working for
 	Status RequestStatus
 	Result string
 	Told   bool
@@ -72,15 +77,15 @@ func (b *Board) Apply(e Event) {
 		if t := b.Task(d.ID); t != nil {
 			// What a person has written on a task outlasts the agent's list.
 			t.mirrored = t.mirrored && (e.Source != SourceUser || d.Title == t.Title && d.Description == t.Description)
-			t.TaskSet, t.UpdatedAt = d, e.At
+			t.TaskSet, t.UpdatedAt, t.EditedBy = d, e.At, editor(e)
 		} else {
-			b.Tasks = append(b.Tasks, Task{TaskSet: d, Source: e.Source, CreatedAt: e.At, UpdatedAt: e.At})
+			b.Tasks = append(b.Tasks, Task{TaskSet: d, Source: e.Source, By: e.By, CreatedAt: e.At, UpdatedAt: e.At})
 		}
 	case NoteSet:
 		if n := b.Note(d.ID); n != nil {
-			n.Text = d.Text
+			n.Text, n.EditedBy = d.Text, editor(e)
 		} else {
-			b.Notes = append(b.Notes, Note{d, e.Source, e.At})
+			b.Notes = append(b.Notes, Note{NoteSet: d, Source: e.Source, By: e.By, At: e.At})
 		}
 	case BoardRemove:
 		b.Tasks = slices.DeleteFunc(b.Tasks, func(t Task) bool { return t.ID == d.ID })
@@ -101,7 +106,7 @@ func (b *Board) Apply(e Event) {
 			b.releaseTasks()
 		}
 	case RequestAdd:
-		b.Requests = append(b.Requests, Request{RequestAdd: d, Status: RequestPending})
+		b.Requests = append(b.Requests, Request{RequestAdd: d, By: e.By, Status: RequestPending})
 	case RequestEnd:
 		if r := b.Request(d.ID); r != nil {
 			r.Status, r.Result = d.Status, d.Result
@@ -115,6 +120,14 @@ func (b *Board) Apply(e Event) {
 	case ThreadSwitch:
 		b.SwitchTo, b.SwitchSeq = d.Thread, e.Seq
 	}
+}
+
+// editor is the person who made a change, or nil if an agent did.
+func editor(e Event) *Author {
+	if e.Source != SourceUser {
+		return nil
+	}
+	return new(e.By)
 }
 
 // releaseTasks makes ordinary tasks of those of a plan that has ended, so that they do not count for the next.

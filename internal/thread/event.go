@@ -28,6 +28,7 @@ type Event struct {
 	Source  string
 	At      int64 // Unix milliseconds
 	Data    Payload
+	By      Author // only where Authored
 }
 
 // Payload is the data of one kind of event.
@@ -89,11 +90,12 @@ type wireEvent[D any] struct {
 	Source  string `json:"source"`
 	At      int64  `json:"at"`
 	Data    D      `json:"data"`
+	By      Author `json:"by,omitzero"`
 }
 
 // MarshalJSON writes the event as the API and the fixtures carry it.
 func (e Event) MarshalJSON() ([]byte, error) {
-	return json.Marshal(wireEvent[Payload]{e.Seq, e.Message, e.Data.Kind(), e.Source, e.At, e.Data})
+	return json.Marshal(wireEvent[Payload]{e.Seq, e.Message, e.Data.Kind(), e.Source, e.At, e.Data, e.By})
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.
@@ -103,6 +105,6 @@ func (e *Event) UnmarshalJSON(b []byte) error {
 		return err
 	}
 	data, err := Decode(w.Kind, w.Data)
-	*e = Event{w.Seq, w.Message, w.Source, w.At, data}
+	*e = Event{w.Seq, w.Message, w.Source, w.At, data, w.By}
 	return err
 }

@@ -65,7 +65,8 @@ func (m *Message) Apply(e Event) {
 	case RunEnd:
 		m.end(e, d)
 	case Steer:
-		m.add(e, BlockSteer).Text = d.Text
+		b := m.add(e, BlockSteer)
+		b.Text, b.By = d.Text, e.By
 
 	case ModelStart:
 		m.Calls = append(m.Calls, &ModelCall{ModelStart: d, Seq: e.Seq, At: e.At})
@@ -149,7 +150,7 @@ func (m *Message) Apply(e Event) {
 
 func (m *Message) begin(e Event, role Role, status Status, parent string) {
 	m.ID, m.Source, m.Seq, m.At = e.Message, e.Source, e.Seq, e.At
-	m.Role, m.Status, m.Parent = role, status, parent
+	m.Role, m.Status, m.Parent, m.By = role, status, parent, e.By
 }
 
 // end settles whatever the run left unfinished, so that no step outlives it.
@@ -215,7 +216,7 @@ func (m *Message) decide(e Event, d ApprovalDecision) {
 		if a.ID != d.Approval || a.Decision != nil {
 			continue
 		}
-		a.Decision = &d
+		a.Decision, a.By = &d, e.By
 		if b := m.tool(e, a.Call); b != nil && b.Tool.Status == StepWaiting {
 			b.Tool.Status = StepPending
 			if d.Expired {

@@ -11,6 +11,7 @@ type Message struct {
 	Parent  string
 	Role    Role
 	Source  string
+	By      Author // who wrote it, or whom the answer is for
 	Status  Status
 	Seq     int64 // of the event that put it into the tree, or else into the queue
 	LastSeq int64
@@ -69,6 +70,7 @@ type Block struct {
 	Tool     *Tool
 	Widget   *ShowWidget
 	Through  string // for a summary
+	By       Author // for a steer
 
 	grown strings.Builder
 }
@@ -98,6 +100,7 @@ type Approval struct {
 	ID       string
 	After    int // how many model calls had begun when it was asked
 	Decision *ApprovalDecision
+	By       Author // who decided
 }
 
 // OpenApprovals lists what the message is waiting for.

@@ -50,6 +50,7 @@ type Thread struct {
 	ID          string
 	Workspace   string
 	Owner       string // a person's id
+	Shared      bool   // everyone may open it, because its workspace is shared
 	Purpose     Purpose
 	Title       string
 	TitleSource TitleSource
@@ -211,4 +212,5 @@ type Workspace struct {
 	Name   string
 	Dir    string
 	Preset string
+	Shared bool // everyone sees its threads; otherwise each person sees their own
 }

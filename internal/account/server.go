@@ -1,0 +1,7 @@
+package account
+
+import "context"
+
+// AsServer returns a context for work that is no one person's, such as a render that many viewers share.
+// The store hides nothing from it.
+func AsServer(ctx context.Context) context.Context { return With(ctx, Person{}) }

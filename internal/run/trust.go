@@ -1,0 +1,124 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"respool/internal/account"
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+// Trust knows what acts as the server's own user: the shell, file writes, stdio MCP servers and coding agents.
+type Trust interface {
+	// MayUse refuses a choice whose agent the person in ctx is not trusted with.
+	MayUse(ctx context.Context, choice thread.Choice) error
+	// Privileged reports whether a run in the thread, for the person in ctx, could use any of them.
+	Privileged(ctx context.Context, t thread.Thread) (bool, error)
+}
+
+// harmless is the Trust of agents that have none of them.
+type harmless struct{}
+
+func (harmless) MayUse(context.Context, thread.Choice) error { return nil }
+
+func (harmless) Privileged(context.Context, thread.Thread) (bool, error) { return false, nil }
+
+var errPrivileged = fault.New(fault.Forbidden, "This run can act on the server's computer, so only a trusted person can approve or steer it. You can deny a request without a reason, or stop the run.")
+
+// restricted reports whether ctx works for a person who is not trusted.
+func restricted(ctx context.Context) bool {
+	p := account.From(ctx)
+	return p.ID != "" && !p.Trusted()
+}
+
+// chosenFor returns the thread with the choice that applies to one of its answers.
+func chosenFor(t thread.Thread, answer *thread.Message) thread.Thread {
+	t.Agent, t.Model, t.Preset = answer.Agent, cmp.Or(answer.Model, t.Model), cmp.Or(answer.Preset, t.Preset)
+	return t
+}
+
+// behalf returns a context for the person whom an answer is for, with the rights that they have now.
+func (m *Manager) behalf(ctx context.Context, t thread.Thread, answer *thread.Message) (context.Context, error) {
+	p, err := account.Person{ID: t.Person(answer.By), Role: account.Member}, ctx.Err()
+	if p.ID == account.Owner {
+		p.Role = account.Admin
+	}
+	if errors.Is(err, store.ErrNotFound) || err == nil && !t.VisibleTo(p.ID) {
+		err = fault.New(fault.Forbidden, "The person who asked for this no longer has access to the thread.")
+	}
+	return account.With(ctx, p), err
+}
+
+// mayAsk refuses a message that would go to an agent which its sender is not trusted with.
+func (m *Manager) mayAsk(ctx context.Context, threadID string) error {
+	if !restricted(ctx) {
+		return nil
+	}
+	t, err := m.store.Thread(ctx, threadID)
+	if err != nil {
+		return err
+	}
+	return m.Trust.MayUse(ctx, t.Choice)
+}
+
+// Influence returns the test of whether the person in ctx may put words into a run of the thread, given by
+// its message. The test reads nothing, so it can be used inside a write; it refuses a run that began since.
+func (m *Manager) Influence(ctx context.Context, threadID string) (func(message string) error, error) {
+	if !restricted(ctx) {
+		return func(string) error { return nil }, nil
+	}
+	t, err := m.store.Thread(ctx, threadID)
+	if err != nil {
+		return nil, err
+	}
+	verdicts := map[string]error{"": nil}
+	for _, r := range t.Runs {
+		if r.Message != "" {
+			verdicts[r.Message] = m.checkUnprivileged(ctx, t, r.Message)
+		}
+	}
+	return func(message string) error {
+		if verdict, known := verdicts[message]; known {
+			return verdict
+		}
+		return fault.New(fault.Conflict, "Another answer has just begun. Try again.")
+	}, nil
+}
+
+// checkUnprivileged goes by what the run's person could have used, because the thread's preset may have changed since it began.
+func (m *Manager) checkUnprivileged(ctx context.Context, t thread.Thread, message string) error {
+	answer, err := m.store.Message(ctx, t.ID, message, store.Now)
+	if err != nil {
+		return err
+	}
+	if ctx, err = m.behalf(ctx, t, answer); err != nil {
+		return err
+	}
+	privileged, err := m.Trust.Privileged(ctx, chosenFor(t, answer))
+	if err == nil && privileged {
+		return errPrivileged
+	}
+	return err
+}
+
+// checkDecider refuses a decision that the person may not make. refusal is Influence's verdict on the run.
+func checkDecider(ctx context.Context, d thread.ApprovalDecision, refusal error) error {
+	switch {
+	case d.Always && d.Allow && restricted(ctx):
+		return fault.New(fault.Forbidden, "A rule applies to everyone in the workspace, so only a trusted person can add one.")
+	case !d.Allow && d.Reason == "" && len(d.Answers) == 0:
+		return nil // the model hears nothing of theirs
+	}
+	return refusal
+}
+
+// checkAuthor keeps a queued message in the hands of the person whose name and rights it carries.
+func checkAuthor(ctx context.Context, t thread.Thread, queued *thread.Message) error {
+	if p := account.From(ctx); p.ID != "" && p.ID != t.Person(queued.By) {
+		return fault.New(fault.Forbidden, "Only the person who wrote that message can change it or steer with it.")
+	}
+	return nil
+}

@@ -1,0 +1,44 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"respool/internal/account"
+	"respool/internal/thread"
+)
+
+// TopicWatchers is woken when someone opens or leaves a thread.
+func TopicWatchers(threadID string) string { return "/watchers/" + threadID }
+
+// Watch records that the person in ctx has a page of the thread open, or renews that, for a while.
+func (s *Store) Watch(ctx context.Context, threadID, page string, lifetime time.Duration) error {
+	p := account.From(ctx)
+	return s.write(ctx, func(tx *tx) error {
+		if _, err := tx.Thread(tx.ctx, threadID); err != nil {
+			return err
+		}
+		tx.wake(TopicWatchers(threadID))
+		return errors.Join(
+			tx.do(`DELETE FROM watchers WHERE thread = $1 AND expires_at < $2`, threadID, tx.now),
+			tx.do(`INSERT INTO watchers (page, thread, person, name, expires_at) VALUES ($1, $2, $3, $4, $5)
+				ON CONFLICT (page) DO UPDATE SET expires_at = $5`, page, threadID, p.ID, p.Name, tx.now+lifetime.Milliseconds()))
+	})
+}
+
+// Unwatch records that a page has been closed.
+func (s *Store) Unwatch(ctx context.Context, threadID, page string) error {
+	return s.write(ctx, func(tx *tx) error {
+		tx.wake(TopicWatchers(threadID))
+		return tx.do(`DELETE FROM watchers WHERE page = $1`, page)
+	})
+}
+
+// Watchers lists the other people who have the thread open, by name.
+func (q queries) Watchers(ctx context.Context, threadID string) ([]thread.Author, error) {
+	return all(ctx, q, func(rows *sql.Rows, a *thread.Author) error { return rows.Scan(&a.ID, &a.Name) },
+		`SELECT person, max(name) FROM watchers WHERE thread = $1 AND person <> $2 AND expires_at >= $3 GROUP BY person ORDER BY 2, 1`,
+		threadID, viewer(ctx), time.Now().UnixMilli())
+}
