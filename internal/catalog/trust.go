@@ -1,0 +1,82 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"respool/internal/account"
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/internal/tool"
+	"respool/internal/tool/mcp"
+)
+
+// person is whom a thread is resolved for: the one in ctx, or for the server's own work the thread's owner.
+func (c *Catalog) person(ctx context.Context, t thread.Thread) (account.Person, error) {
+	if p := account.From(ctx); p.ID != "" {
+		return p, nil
+	}
+	p := account.Person{ID: cmp.Or(t.Owner, account.Owner), Role: account.Member}
+	if p.ID == account.Owner {
+		p.Role = account.Admin
+	}
+	return p, nil
+}
+
+// restricted reports whether ctx works for a person who is not trusted.
+func restricted(ctx context.Context) bool {
+	p := account.From(ctx)
+	return p.ID != "" && !p.Trusted()
+}
+
+// privilegedAgent reports whether an agent acts as the server's own user. Only the kinds that are
+// nothing but a request to another service do not.
+func (s *snapshot) privilegedAgent(name string) bool {
+	a := s.agent(name)
+	return a != nil && a.Kind != "ag-ui" && a.Kind != "rest"
+}
+
+func notTrustedWith(agent string) string {
+	return fmt.Sprintf("“%s” acts on the server's computer, which you are not trusted with. Choose a model instead, or ask an admin.", agent)
+}
+
+// MayUse implements run.Trust.
+func (c *Catalog) MayUse(ctx context.Context, choice thread.Choice) error {
+	if restricted(ctx) && c.current.Load().privilegedAgent(choice.Agent) {
+		return fault.New(fault.Forbidden, "%s", notTrustedWith(choice.Agent))
+	}
+	return nil
+}
+
+// Privileged implements run.Trust. It takes no comfort from the thread's preset, which any of its people can change.
+func (c *Catalog) Privileged(ctx context.Context, t thread.Thread) (bool, error) {
+	s := c.current.Load()
+	switch {
+	case restricted(ctx), c.builtin(t.Agent) != nil:
+		return false, nil
+	case s.agent(t.Agent) != nil:
+		return s.privilegedAgent(t.Agent), nil
+	}
+	w, err := c.Workspace(ctx, t.Workspace)
+	return w.Dir != "" ||
+		slices.ContainsFunc(s.servers, func(srv server) bool { return srv.URL == "" }) ||
+		slices.ContainsFunc(s.presets, func(p Preset) bool { return s.privilegedAgent(p.Delegate) }), err
+}
+
+// withhold takes out of a plan what its person is not trusted with.
+func (p *plan) withhold() {
+	if !p.person.Trusted() && p.settings.privilegedAgent(p.preset.Delegate) {
+		p.preset.Delegate = ""
+	}
+}
+
+// permitted leaves, of a folder's tools and the MCP servers', those that the plan's person may use.
+func (p plan) permitted(folder, remote []tool.Tool) (_, _ []tool.Tool) {
+	if p.person.Trusted() {
+		return folder, remote
+	}
+	return slices.DeleteFunc(folder, func(t tool.Tool) bool { return !t.Spec().ReadOnly }),
+		slices.DeleteFunc(remote, func(t tool.Tool) bool { return !mcp.OverHTTP(t) })
+}
