@@ -3,6 +3,7 @@ package handlers
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -33,7 +34,8 @@ func (h *handlers) authorize(next echo.HandlerFunc) echo.HandlerFunc {
 
 // configures reports whether a route is part of the server's own settings.
 func configures(route string) bool {
-	return strings.HasPrefix(route, "/settings/") && !settings.Personal(route) || route == "/setup" || route == "/api/debug"
+	return strings.HasPrefix(route, "/settings/") && !settings.Personal(route) ||
+		slices.Contains([]string{"/setup", "/api/debug", "/metrics"}, route)
 }
 
 func adminOnly(next echo.HandlerFunc) echo.HandlerFunc {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/account"
 	"respool/internal/api"
 	"respool/internal/archive"
 	"respool/internal/attach"
@@ -52,7 +53,7 @@ func (h *handlers) startImport(c echo.Context) (*importer.Job, error) {
 		w, err = h.Catalog.Workspace(ctx(c), form.workspace)
 	}
 	if err == nil {
-		return h.Imports.Start(form.upload, form.name, w.ID)
+		return h.Imports.Start(account.From(ctx(c)), form.upload, form.name, w.ID)
 	}
 	form.upload.Discard()
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
@@ -133,7 +134,7 @@ func (h *handlers) importPage(c echo.Context) error {
 	for _, w := range all {
 		workspaces = append(workspaces, w.Workspace)
 	}
-	return h.settingsList(c, settings.ImportURL, settings.Import(workspaces, current.ID, archive.MaxUpload, importView(h.Imports.Last())))
+	return h.settingsList(c, settings.ImportURL, settings.Import(workspaces, current.ID, archive.MaxUpload, importView(h.Imports.Last(account.From(ctx(c))))))
 }
 
 func (h *handlers) importForm(c echo.Context) error {
@@ -150,13 +151,13 @@ func (h *handlers) importForm(c echo.Context) error {
 
 // importStatus answers when the import has ended, or after a moment, so that a page can ask again at once.
 func (h *handlers) importStatus(c echo.Context) error {
-	job := h.Imports.Last()
+	job := h.Imports.Last(account.From(ctx(c)))
 	awaitImport(c, job)
 	return morph(c, ui.Leaf(settings.ImportStatusID, settings.ImportStatus(importView(job))))
 }
 
 func (h *handlers) stopImport(c echo.Context) error {
-	if job := h.Imports.Last(); job != nil {
+	if job := h.Imports.Last(account.From(ctx(c))); job != nil {
 		job.Stop()
 		awaitImport(c, job)
 	}

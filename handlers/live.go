@@ -8,6 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/account"
 	"respool/internal/dom"
 	"respool/internal/live"
 	"respool/internal/thread"
@@ -70,6 +71,11 @@ func (h *handlers) live(c echo.Context) error {
 	defer lists.Close()
 	defer settings.Close()
 	if v.thread != "" {
+		if _, err := h.Store.Admit(ctx(c), v.thread); errors.Is(err, store.ErrNotFound) {
+			return reply(c, http.StatusNotFound, frame{Go: "/"})
+		} else if err != nil {
+			return err
+		}
 		var release func()
 		v.feed, release = h.feeds.Open(v.thread, v.leaf)
 		defer release()
@@ -158,7 +164,7 @@ func (v *viewer) nextOfThread(why wakeups) (f frame, regions []*dom.Node, err er
 	was, t := v.shown.Thread, latest.Thread
 	saved := t.ID != ""
 	switch {
-	case !saved && (v.watch.page != pageUnsaved || was.Seq > 0):
+	case !saved && (v.watch.page != pageUnsaved || was.Seq > 0), saved && !t.VisibleTo(account.From(ctx(v.c)).ID):
 		return frame{Go: "/"}, nil, nil
 	case t.Seq < was.Seq: // the database was restored
 		return frame{Go: reload}, nil, nil

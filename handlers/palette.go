@@ -7,6 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/account"
 	"respool/internal/thread"
 	"respool/store"
 	"respool/views/palette"
@@ -28,7 +29,7 @@ func (h *handlers) palette(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	p := palette.Palette{Workspace: w.ID}
+	p := palette.Palette{Person: account.From(ctx(c)), Workspace: w.ID}
 	if p.Workspaces, err = h.Store.Workspaces(ctx(c)); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/account"
 	"respool/internal/catalog"
 	"respool/internal/dom"
 	"respool/views"
@@ -25,7 +26,7 @@ const (
 func (h *handlers) settingsRoutes(g *echo.Group) {
 	g.GET("/setup", h.setupForm)
 	g.POST("/setup", h.setup)
-	g.GET("/settings", h.listChannels)
+	g.GET("/settings", h.settingsHome)
 
 	for _, s := range []struct {
 		url                               string
@@ -52,6 +53,14 @@ func (h *handlers) settingsRoutes(g *echo.Group) {
 	g.GET(settings.RulesURL, h.listRules)
 	g.POST(settings.RulesURL+"/revoke", h.revokeRule)
 	g.GET(settings.DevicesURL, h.devices)
+}
+
+// settingsHome shows the first section that the person may open.
+func (h *handlers) settingsHome(c echo.Context) error {
+	if p := account.From(ctx(c)); !p.IsAdmin() {
+		return goTo(c, settings.SectionsOf(p)[0].Value)
+	}
+	return h.listChannels(c)
 }
 
 // entryName is the name of the entry that the address is about, or a workspace's id.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/account"
 	"respool/internal/catalog"
 	"respool/internal/fault"
 	"respool/internal/thread"
@@ -75,7 +76,7 @@ func (h *handlers) showWorkspace(c echo.Context, status int, w catalog.Workspace
 	if err != nil {
 		return err
 	}
-	for name, saved := range map[string]string{"name": w.Name, "dir": w.Dir, "preset": w.Preset} {
+	for name, saved := range map[string]string{"name": w.Name, "dir": w.Dir, "preset": w.Preset, "shared": flagText(&w.Shared)} {
 		if !f.Has(name) {
 			f.Set(name, saved)
 		}
@@ -109,7 +110,7 @@ func (h *handlers) saveWorkspace(c echo.Context) error {
 	}
 	w, own := old.Workspace, thread.Choice{Preset: f.Get("ownPreset"), Model: f.Get("ownModel")}
 	if err = h.Catalog.Check(ctx(c), own); err == nil && !old.FromFile {
-		w, err = h.Catalog.SaveWorkspace(ctx(c), thread.Workspace{ID: old.ID, Name: f.text("name"), Dir: f.text("dir"), Preset: f.Get("preset")})
+		w, err = h.Catalog.SaveWorkspace(ctx(c), thread.Workspace{ID: old.ID, Name: f.text("name"), Dir: f.text("dir"), Preset: f.Get("preset"), Shared: f.Get("shared") == "yes"})
 	}
 	if err == nil {
 		err = h.Catalog.Prefer(ctx(c), w.ID, own)
@@ -163,7 +164,7 @@ func (h *handlers) deleteWorkspace(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := h.Runs.DeleteWorkspace(ctx(c), w.ID); err != nil {
+	if err := h.Runs.DeleteWorkspace(account.AsServer(ctx(c)), w.ID); err != nil {
 		return err
 	}
 	h.forget(c, w.ID)

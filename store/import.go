@@ -128,7 +128,6 @@ func (l *Log) putBlobs(blobs []Blob) error {
 // restore appends events as they are, until the deadline if there is one, and returns the rest.
 func (l *Log) restore(events []thread.Event, deadline time.Time) ([]thread.Event, error) {
 	for i, e := range events {
-		e.By.ID = "" // a file cannot speak for a person of this server
 		err := l.insert(e)
 		switch e.Data.(type) {
 		case thread.ApprovalRequest, thread.ApprovalDecision:

@@ -69,6 +69,8 @@ type ThreadSummary struct {
 	Archived  bool         `json:"archived"`
 	UpdatedAt int64        `json:"updatedAt"`
 	Usage     *Usage       `json:"usage,omitempty"`
+	Owner     string       `json:"owner"` // a person's id
+	Shared    bool         `json:"shared,omitempty"`
 }
 
 // Thread answers GET /api/threads/{id}.
@@ -119,6 +121,7 @@ type Message struct {
 	// Source is an outside agent's name, "server" on the report of a delegated request, or "voice" on either side of a call.
 	Source      string              `json:"source,omitempty"`
 	Request     string              `json:"request,omitempty"` // the one that a delegated answer is for
+	By          thread.Author       `json:"by,omitzero"`       // in a shared thread: who wrote it, or asked for it
 	Text        *string             `json:"text,omitempty"`
 	Attachments []thread.Attachment `json:"attachments,omitempty"`
 	Queued      bool                `json:"queued,omitempty"`

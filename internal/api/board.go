@@ -15,16 +15,18 @@ type Board struct {
 // Task is a task of the board. Times are Unix milliseconds.
 type Task struct {
 	thread.TaskSet
-	Source    string `json:"source"`
-	CreatedAt int64  `json:"createdAt"`
-	UpdatedAt int64  `json:"updatedAt"`
+	Source    string        `json:"source"`
+	CreatedAt int64         `json:"createdAt"`
+	UpdatedAt int64         `json:"updatedAt"`
+	By        thread.Author `json:"by,omitzero"`
 }
 
 // Note is a note of the board.
 type Note struct {
 	thread.NoteSet
-	Source string `json:"source"`
-	At     int64  `json:"at"`
+	Source string        `json:"source"`
+	At     int64         `json:"at"`
+	By     thread.Author `json:"by,omitzero"`
 }
 
 // Plan is the state of plan mode.
@@ -55,10 +57,10 @@ type PlanAction struct {
 func FromBoard(b *thread.Board, t thread.Thread) Board {
 	out := Board{Tasks: []Task{}, Notes: []Note{}, Context: b.Context, Requests: []Request{}}
 	for _, task := range b.Tasks {
-		out.Tasks = append(out.Tasks, Task{task.TaskSet, task.Source, task.CreatedAt, task.UpdatedAt})
+		out.Tasks = append(out.Tasks, Task{task.TaskSet, task.Source, task.CreatedAt, task.UpdatedAt, task.By})
 	}
 	for _, n := range b.Notes {
-		out.Notes = append(out.Notes, Note(n))
+		out.Notes = append(out.Notes, Note{n.NoteSet, n.Source, n.At, n.By})
 	}
 	for _, r := range b.Requests {
 		out.Requests = append(out.Requests, Request{r.RequestAdd, r.Status, r.Result})

@@ -4,7 +4,7 @@ import "respool/internal/thread"
 
 // FromThread describes a thread's row.
 func FromThread(t thread.Thread) ThreadSummary {
-	return ThreadSummary{t.ID, t.Title, t.State, t.Workspace, t.Pinned, t.Archived, t.UpdatedAt, fromTotal(t.Usage)}
+	return ThreadSummary{t.ID, t.Title, t.State, t.Workspace, t.Pinned, t.Archived, t.UpdatedAt, fromTotal(t.Usage), t.Owner, t.Shared}
 }
 
 // FromApproval describes an open approval.
@@ -14,7 +14,7 @@ func FromApproval(a *thread.Approval) Approval {
 
 // FromMessage describes a folded message.
 func FromMessage(m *thread.Message, versions []string) Message {
-	out := Message{ID: m.ID, Role: m.Role, Parent: m.Parent, Attachments: m.Attachments, Queued: m.Status == thread.Queued}
+	out := Message{ID: m.ID, Role: m.Role, Parent: m.Parent, By: m.By, Attachments: m.Attachments, Queued: m.Status == thread.Queued}
 	if len(versions) > 1 {
 		out.Versions = versions
 	}

@@ -73,7 +73,8 @@ func (o *ownLog) line(data []byte) error {
 		return refusal(fmt.Sprintf("Its data does not fit the kind %s.", l.Kind))
 	}
 	o.size += len(l.Data)
-	if o.fresh = append(o.fresh, thread.Event{Seq: l.Seq, Message: l.Message, Source: l.Source, At: l.At, Data: payload}); len(o.fresh) == packEvery {
+	by := thread.Author{Name: thread.OneLine(l.By.Name, maxTitle)} // without the id: a file cannot speak for a person of this server
+	if o.fresh = append(o.fresh, thread.Event{Seq: l.Seq, Message: l.Message, Source: l.Source, At: l.At, Data: payload, By: by}); len(o.fresh) == packEvery {
 		o.pack()
 	}
 	return nil

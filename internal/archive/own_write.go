@@ -42,6 +42,7 @@ type eventLine struct {
 	Source  string          `json:"source"`
 	At      int64           `json:"at"`
 	Data    json.RawMessage `json:"data"`
+	By      thread.Author   `json:"by,omitzero"`
 }
 
 // Log is a stored thread, which is read as it is written out.
@@ -75,7 +76,7 @@ func WriteLines(w io.Writer, log Log) error {
 			data, err = thread.Encode(e.Data)
 		}
 		if err == nil {
-			err = out.Encode(eventLine{e.Seq, e.Message, e.Data.Kind(), e.Source, e.At, data})
+			err = out.Encode(eventLine{e.Seq, e.Message, e.Data.Kind(), e.Source, e.At, data, e.By})
 		}
 		if err != nil {
 			return err

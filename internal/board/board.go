@@ -3,10 +3,12 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"unicode/utf8"
 
+	"respool/internal/account"
 	"respool/internal/fault"
 	"respool/internal/run"
 	"respool/internal/thread"
@@ -47,7 +49,14 @@ func (e Editor) Read(ctx context.Context) (*thread.Board, error) {
 
 // edit logs the events that decide makes of the board, with nothing in between.
 func (e Editor) edit(ctx context.Context, decide func(*store.Log, *thread.Board) ([]thread.Payload, error)) error {
-	_, err := e.Store.Update(ctx, e.Thread, func(l *store.Log) error {
+	mayEdit, err := e.influence(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = e.Store.Update(ctx, e.Thread, func(l *store.Log) error {
+		if err := mayEdit(l.Thread); err != nil {
+			return err
+		}
 		b, err := l.Board()
 		if err != nil {
 			return err
@@ -62,6 +71,17 @@ func (e Editor) edit(ctx context.Context, decide func(*store.Log, *thread.Board)
 		return run.EndPlan(l)
 	})
 	return err
+}
+
+// influence returns the test of whether a person may change the board now. Runs read it, so that is a way to steer them.
+func (e Editor) influence(ctx context.Context) (func(thread.Thread) error, error) {
+	if e.Source != thread.SourceUser || !account.Restricted(ctx) {
+		return func(thread.Thread) error { return nil }, nil
+	}
+	mayEnter, err := e.Runs.Influence(ctx, e.Thread)
+	return func(t thread.Thread) error {
+		return cmp.Or(mayEnter(t.Runs[thread.Own].Message), mayEnter(t.Runs[thread.Delegated].Message))
+	}, err
 }
 
 // TaskChange adds a task when ID is empty. What is nil stays as it is.

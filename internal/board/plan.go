@@ -86,6 +86,9 @@ func (e Editor) SetSteps(ctx context.Context, version int64, given []string, rea
 // Execute starts a plan that is ready: its steps become tasks, and the agent is told
 // to do them. No tool leads here. seen, unless nil, is the steps as the person saw them.
 func (s *Service) Execute(ctx context.Context, threadID string, version int64, seen []string) error {
+	if err := s.Runs.MayUnlock(ctx, threadID); err != nil {
+		return err
+	}
 	return s.Runs.Compose(ctx, threadID, func(l *store.Log) (msg run.Message, err error) {
 		b, err := l.Board()
 		if err == nil {

@@ -96,7 +96,7 @@ func New(ctx context.Context, opts Options) (*Catalog, error) {
 	if c.sealer, err = newSealer(opts.SecretKey); err != nil {
 		return nil, fmt.Errorf("derive the key for stored secrets: %w", err)
 	}
-	if _, err := c.Workspaces(ctx); err != nil {
+	if err := c.openWorkspaces(ctx); err != nil {
 		return nil, err
 	}
 	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))

@@ -6,6 +6,7 @@ import (
 
 	"respool/internal/config"
 	"respool/internal/llm"
+	"respool/internal/thread"
 )
 
 // menuWait is how long the picker waits for lists. One that comes later is there the next time.
@@ -43,7 +44,9 @@ func (c *Catalog) Menu(ctx context.Context, refresh bool) (Menu, error) {
 	}
 	var menu Menu
 	for _, a := range s.agents {
-		menu.Agents = append(menu.Agents, a.offer())
+		if c.MayUse(ctx, thread.Choice{Agent: a.Name}) == nil {
+			menu.Agents = append(menu.Agents, a.offer())
+		}
 	}
 	menu.Agents = append(menu.Agents, c.opts.Agents...)
 	for _, p := range s.presets {

@@ -167,13 +167,15 @@ func (c *Catalog) outsidePlan(ctx context.Context, t thread.Thread) (plan, error
 	case err != nil:
 	case p.outside == nil:
 		err = fault.New(fault.Invalid, "This thread has no coding agent.")
+	case p.forbids(t.Agent):
+		err = fault.New(fault.Forbidden, "%s", p.problem)
 	case p.problem != "":
 		err = fault.New(fault.Invalid, "%s", p.problem)
 	}
 	return p, err
 }
 
-// AgentSessions lists the sessions of a thread's agent.
+// AgentSessions lists the sessions of a thread's agent, without those of threads that the person may not see.
 func (c *Catalog) AgentSessions(ctx context.Context, t thread.Thread) ([]AgentSession, error) {
 	p, err := c.outsidePlan(ctx, t)
 	if err != nil {
@@ -184,9 +186,11 @@ func (c *Catalog) AgentSessions(ctx context.Context, t thread.Thread) ([]AgentSe
 		return nil, err
 	}
 	found, err := c.agents.Sessions(ctx, p.outside.Agent, p.workspace.Dir)
-	sessions := make([]AgentSession, len(found))
-	for i, s := range found {
-		sessions[i] = AgentSession{s, s.ID == link.Session}
+	var sessions []AgentSession
+	for _, s := range found {
+		if _, hidden := c.store.Admit(ctx, s.Thread); hidden == nil {
+			sessions = append(sessions, AgentSession{s, s.ID == link.Session})
+		}
 	}
 	return sessions, err
 }

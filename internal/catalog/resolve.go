@@ -36,6 +36,7 @@ type Resolved struct {
 // plan is a thread's choice with everything inherited filled in.
 type plan struct {
 	settings  *snapshot
+	person    account.Person
 	builtin   *Builtin
 	outside   *outsideAgent
 	workspace thread.Workspace
@@ -66,7 +67,11 @@ func (c *Catalog) Resolve(ctx context.Context, t thread.Thread) (Resolved, error
 }
 
 func (c *Catalog) plan(ctx context.Context, t thread.Thread) (plan, error) {
-	p := plan{settings: c.current.Load()}
+	person, err := c.person(ctx, t)
+	p := plan{settings: c.current.Load(), person: person}
+	if err != nil {
+		return p, err
+	}
 	if p.outside = p.settings.agent(t.Agent); t.Agent != "" && p.outside == nil {
 		if p.builtin = c.builtin(t.Agent); p.builtin == nil {
 			p.problem = fmt.Sprintf("There is no agent named “%s”. Choose a model for this thread.", t.Agent)
@@ -78,14 +83,19 @@ func (c *Catalog) plan(ctx context.Context, t thread.Thread) (plan, error) {
 		return p, err
 	}
 	if p.workspace = w.Workspace; p.outside != nil {
-		p.problem = p.outside.problem(w.Dir)
+		if p.problem = p.outside.problem(w.Dir); p.forbids(t.Agent) {
+			p.problem = notTrustedWith(t.Agent)
+		}
 		return p, nil
 	}
-	preferred, err := c.Preference(ctx, w.ID)
+	preferred, err := c.Preference(account.With(ctx, person), w.ID)
 	if err != nil {
 		return p, err
 	}
 	p.problem = p.choose(t.Choice, preferred, thread.Choice{Preset: w.Preset})
+	if p.forbids(p.preset.Delegate) {
+		p.preset.Delegate = "" // the preset still answers, but hands nothing on
+	}
 	p.problem = cmp.Or(p.problem, c.delegateProblem(p))
 	return p, nil
 }
@@ -159,8 +169,9 @@ func (c *Catalog) builtin(name string) *Builtin {
 	return nil
 }
 
-// Check refuses a choice that names an unknown preset, channel or agent. Any model of a known channel is accepted.
-func (c *Catalog) Check(_ context.Context, choice thread.Choice) error {
+// Check refuses a choice that names an unknown preset, channel or agent, or an agent that the person may not use.
+// Any model of a known channel is accepted.
+func (c *Catalog) Check(ctx context.Context, choice thread.Choice) error {
 	s := c.current.Load()
 	ch, model := s.split(choice.Model)
 	switch {
@@ -173,10 +184,10 @@ func (c *Catalog) Check(_ context.Context, choice thread.Choice) error {
 	case model != "" && (config.Model{ID: model}).Validate() != nil:
 		return fault.New(fault.Invalid, "A model's name must be plain text on one line.")
 	}
-	return nil
+	return c.MayUse(ctx, choice)
 }
 
-// Prefer stores the preset and model that the owner wants in a workspace. An agent is chosen for one thread only.
+// Prefer stores the preset and model that the person wants in a workspace. An agent is chosen for one thread only.
 func (c *Catalog) Prefer(ctx context.Context, workspaceID string, choice thread.Choice) error {
 	w, err := c.Workspace(ctx, workspaceID)
 	if err != nil {
@@ -185,12 +196,12 @@ func (c *Catalog) Prefer(ctx context.Context, workspaceID string, choice thread.
 	if err := c.Check(ctx, choice); err != nil {
 		return err
 	}
-	return c.store.SetPreference(ctx, account.Owner, w.ID, choice)
+	return c.store.SetPreference(ctx, cmp.Or(account.From(ctx).ID, account.Owner), w.ID, choice)
 }
 
 // Preference returns what Prefer stored, without a preset or channel that has been deleted since.
 func (c *Catalog) Preference(ctx context.Context, workspaceID string) (thread.Choice, error) {
-	choice, err := c.store.Preference(ctx, account.Owner, workspaceID)
+	choice, err := c.store.Preference(ctx, cmp.Or(account.From(ctx).ID, account.Owner), workspaceID)
 	if err != nil {
 		return choice, fmt.Errorf("read the choice for a workspace: %w", err)
 	}

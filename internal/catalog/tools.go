@@ -10,13 +10,10 @@ import (
 	"respool/internal/tool/shell"
 )
 
-// tools lists what a thread may call: what its workspace allows, narrowed by its preset.
+// tools lists what a thread may call: what its workspace and its person allow, narrowed by its preset.
 func (c *Catalog) tools(p plan) []tool.Tool {
-	var tools []tool.Tool
-	if p.workspace.Dir != "" {
-		tools = c.folderTools(p.settings, p.workspace.Dir)
-	}
-	tools = slices.Concat(tools, c.commonTools, c.pool.Tools())
+	folder, remote := c.permittedTools(p)
+	tools := slices.Concat(folder, c.commonTools, remote)
 	if p.preset.Tools == nil {
 		return tools
 	}

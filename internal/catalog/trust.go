@@ -10,7 +10,6 @@ import (
 	"respool/internal/fault"
 	"respool/internal/thread"
 	"respool/internal/tool"
-	"respool/internal/tool/mcp"
 )
 
 // person is whom a thread is resolved for: the one in ctx, or for the server's own work the thread's owner.
@@ -25,17 +24,16 @@ func (c *Catalog) person(ctx context.Context, t thread.Thread) (account.Person, 
 	return p, nil
 }
 
-// restricted reports whether ctx works for a person who is not trusted.
-func restricted(ctx context.Context) bool {
-	p := account.From(ctx)
-	return p.ID != "" && !p.Trusted()
-}
-
 // privilegedAgent reports whether an agent acts as the server's own user. Only the kinds that are
 // nothing but a request to another service do not.
 func (s *snapshot) privilegedAgent(name string) bool {
 	a := s.agent(name)
 	return a != nil && a.Kind != "ag-ui" && a.Kind != "rest"
+}
+
+// forbids reports whether the plan's person is not trusted with an agent.
+func (p *plan) forbids(agent string) bool {
+	return !p.person.Trusted() && p.settings.privilegedAgent(agent)
 }
 
 func notTrustedWith(agent string) string {
@@ -44,7 +42,7 @@ func notTrustedWith(agent string) string {
 
 // MayUse implements run.Trust.
 func (c *Catalog) MayUse(ctx context.Context, choice thread.Choice) error {
-	if restricted(ctx) && c.current.Load().privilegedAgent(choice.Agent) {
+	if account.Restricted(ctx) && c.current.Load().privilegedAgent(choice.Agent) {
 		return fault.New(fault.Forbidden, "%s", notTrustedWith(choice.Agent))
 	}
 	return nil
@@ -54,7 +52,7 @@ func (c *Catalog) MayUse(ctx context.Context, choice thread.Choice) error {
 func (c *Catalog) Privileged(ctx context.Context, t thread.Thread) (bool, error) {
 	s := c.current.Load()
 	switch {
-	case restricted(ctx), c.builtin(t.Agent) != nil:
+	case account.Restricted(ctx), c.builtin(t.Agent) != nil:
 		return false, nil
 	case s.agent(t.Agent) != nil:
 		return s.privilegedAgent(t.Agent), nil
@@ -65,18 +63,20 @@ func (c *Catalog) Privileged(ctx context.Context, t thread.Thread) (bool, error)
 		slices.ContainsFunc(s.presets, func(p Preset) bool { return s.privilegedAgent(p.Delegate) }), err
 }
 
-// withhold takes out of a plan what its person is not trusted with.
-func (p *plan) withhold() {
-	if !p.person.Trusted() && p.settings.privilegedAgent(p.preset.Delegate) {
-		p.preset.Delegate = ""
+// permittedTools lists the tools of the workspace's folder and of the MCP servers that the plan's person may use.
+func (c *Catalog) permittedTools(p plan) (folder, remote []tool.Tool) {
+	if remote = c.pool.Tools(); p.workspace.Dir != "" {
+		folder = c.folderTools(p.settings, p.workspace.Dir)
 	}
-}
-
-// permitted leaves, of a folder's tools and the MCP servers', those that the plan's person may use.
-func (p plan) permitted(folder, remote []tool.Tool) (_, _ []tool.Tool) {
 	if p.person.Trusted() {
 		return folder, remote
 	}
+	var overHTTP []string
+	for _, health := range c.pool.Health() {
+		if srv := p.settings.server(health.Name); srv != nil && srv.URL != "" {
+			overHTTP = append(overHTTP, health.Tools...)
+		}
+	}
 	return slices.DeleteFunc(folder, func(t tool.Tool) bool { return !t.Spec().ReadOnly }),
-		slices.DeleteFunc(remote, func(t tool.Tool) bool { return !mcp.OverHTTP(t) })
+		slices.DeleteFunc(remote, func(t tool.Tool) bool { return !slices.Contains(overHTTP, t.Spec().Name) })
 }

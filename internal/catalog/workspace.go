@@ -41,6 +41,23 @@ func (c *Catalog) Workspaces(ctx context.Context) ([]Workspace, error) {
 	}
 }
 
+// openWorkspaces gives the file's workspaces their rows, and tells the store which of them are shared.
+func (c *Catalog) openWorkspaces(ctx context.Context) error {
+	all, err := c.Workspaces(ctx)
+	if err != nil {
+		return err
+	}
+	for i, w := range c.opts.Config.Workspaces {
+		if all[i].Shared == w.Shared {
+			continue
+		}
+		if err := c.store.SaveWorkspace(ctx, thread.Workspace{ID: all[i].ID, Name: w.Name, Shared: w.Shared}); err != nil {
+			return fmt.Errorf("save the workspace %q: %w", w.Name, err)
+		}
+	}
+	return nil
+}
+
 // mergeWorkspaces returns the workspaces, or else the name of one that has no row yet.
 func mergeWorkspaces(file []config.Workspace, rows []thread.Workspace) (merged []Workspace, missing string) {
 	for _, w := range file {
@@ -48,7 +65,7 @@ func mergeWorkspaces(file []config.Workspace, rows []thread.Workspace) (merged [
 		if i < 0 {
 			return nil, w.Name
 		}
-		merged = append(merged, Workspace{thread.Workspace{ID: rows[i].ID, Name: w.Name, Dir: w.Dir, Preset: w.Preset}, true})
+		merged = append(merged, Workspace{thread.Workspace{ID: rows[i].ID, Name: w.Name, Dir: w.Dir, Preset: w.Preset, Shared: rows[i].Shared}, true})
 		rows = slices.Delete(rows, i, i+1)
 	}
 	for _, row := range rows {

@@ -12,6 +12,8 @@ type Workspace struct {
 	// Dir is the absolute path of the folder that the file and shell tools work in. Empty turns them off.
 	Dir    string `yaml:"dir" json:"dir,omitempty"`
 	Preset string `yaml:"preset" json:"preset,omitempty"`
+	// Shared lets everyone who can sign in see and take part in its threads.
+	Shared bool `yaml:"shared" json:"shared,omitempty"`
 }
 
 // Validate returns a [*FieldError] for the first setting that is wrong. It does not look at the disk.

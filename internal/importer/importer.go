@@ -11,6 +11,7 @@ import (
 	"os"
 	"sync"
 
+	"respool/internal/account"
 	"respool/internal/fault"
 	"respool/internal/thread"
 	"respool/store"
@@ -36,7 +37,7 @@ type Importer struct {
 	running  sync.WaitGroup
 
 	mu   sync.Mutex
-	last *Job
+	last map[string]*Job // by person
 }
 
 // New erases what a crash left of earlier imports. Call it before runs are recovered.
@@ -44,7 +45,7 @@ func New(ctx context.Context, opts Options) (*Importer, error) {
 	if err := errors.Join(opts.Store.DiscardImports(ctx), os.RemoveAll(opts.Dir)); err != nil {
 		return nil, fmt.Errorf("clear unfinished imports: %w", err)
 	}
-	m := &Importer{Options: opts, turn: make(chan struct{}, 1)}
+	m := &Importer{Options: opts, turn: make(chan struct{}, 1), last: map[string]*Job{}}
 	m.ctx, m.shutdown = context.WithCancel(context.Background())
 	return m, nil
 }
@@ -88,18 +89,18 @@ func (u *Upload) Discard() {
 	}
 }
 
-// Start imports an upload into a workspace once it is its turn. The job belongs to the server, not to a request.
-func (m *Importer) Start(u *Upload, name, workspace string) (*Job, error) {
+// Start imports an upload as a person's threads, once it is its turn. The job belongs to the server, not to a request.
+func (m *Importer) Start(p account.Person, u *Upload, name, workspace string) (*Job, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.ctx.Err() != nil {
 		u.Discard()
 		return nil, fault.New(fault.Unavailable, "The server is shutting down. Try again in a moment.")
 	}
-	ctx, stop := context.WithCancel(m.ctx)
+	ctx, stop := context.WithCancel(account.With(m.ctx, p))
 	done := make(chan struct{})
 	j := &Job{Stop: stop, Done: done, status: Status{Name: name, Workspace: workspace}}
-	m.last = j
+	m.last[p.ID] = j
 	m.running.Go(func() {
 		defer close(done)
 		defer stop()
@@ -110,11 +111,11 @@ func (m *Importer) Start(u *Upload, name, workspace string) (*Job, error) {
 	return j, nil
 }
 
-// Last returns the job that was started last, or nil.
-func (m *Importer) Last() *Job {
+// Last returns the job that a person started last, or nil.
+func (m *Importer) Last(p account.Person) *Job {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.last
+	return m.last[p.ID]
 }
 
 func (m *Importer) explain(ctx context.Context, err error) *fault.Error {

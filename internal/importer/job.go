@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"respool/internal/account"
 	"respool/internal/archive"
 	"respool/internal/fault"
 	"respool/internal/thread"
@@ -16,6 +17,8 @@ import (
 
 // maxListed is how many failures are kept by name.
 const maxListed = 1000
+
+var errTaken = errors.New("the id is someone else's")
 
 // Status says how far an import has come.
 type Status struct {
@@ -94,21 +97,51 @@ func (m *Importer) take(ctx context.Context, j *Job, c archive.Conversation) err
 		j.update(func(s *Status) { s.Skipped++ })
 		return nil
 	}
-	_, err := m.Store.Thread(ctx, c.Thread.ID)
-	if err == nil {
+	known, err := m.identify(ctx, &c)
+	if err == nil && known {
 		err = m.extend(ctx, j, c)
-	} else if errors.Is(err, store.ErrNotFound) {
+	} else if err == nil {
 		err = m.create(ctx, j, c)
 	}
 	switch {
 	case errors.Is(err, store.ErrBlobTaken):
 		j.fail(archive.Failure{Title: c.Thread.Title, Reason: "One of its files has the id of a file in another thread."})
+	case errors.Is(err, errTaken):
+		j.fail(archive.Failure{Title: c.Thread.Title, Reason: "Its id is in use by another thread."})
 	case errors.Is(err, store.ErrBusy):
 		j.fail(archive.Failure{Title: c.Thread.Title, Reason: "It has new messages, but an answer is being written in its thread. Import the file again when that has ended."})
 	default:
 		return err
 	}
 	return nil
+}
+
+// identify gives a conversation the id that it has for the person in ctx, and reports whether they have it already.
+// An import never touches someone else's thread, even a shared one.
+func (m *Importer) identify(ctx context.Context, c *archive.Conversation) (known bool, err error) {
+	person := account.From(ctx).ID
+	original, err := m.ownerOf(ctx, c.Thread.ID)
+	if err != nil || original == person {
+		return true, err
+	}
+	copied, err := m.ownerOf(ctx, c.IDFor(person))
+	if copied != "" && copied != person {
+		return false, errTaken
+	}
+	// The server's owner keeps the file's ids where they can, so that their addresses survive a move to another server.
+	if person != account.Owner || original != "" || copied != "" {
+		c.CopyFor(person)
+	}
+	return copied != "", err
+}
+
+// ownerOf returns "" for an id that is free.
+func (m *Importer) ownerOf(ctx context.Context, id string) (string, error) {
+	t, err := m.Store.Thread(account.AsServer(ctx), id)
+	if errors.Is(err, store.ErrNotFound) {
+		return "", nil
+	}
+	return t.Owner, err
 }
 
 func (m *Importer) create(ctx context.Context, j *Job, c archive.Conversation) error {

@@ -28,12 +28,6 @@ func (harmless) Privileged(context.Context, thread.Thread) (bool, error) { retur
 
 var errPrivileged = fault.New(fault.Forbidden, "This run can act on the server's computer, so only a trusted person can approve or steer it. You can deny a request without a reason, or stop the run.")
 
-// restricted reports whether ctx works for a person who is not trusted.
-func restricted(ctx context.Context) bool {
-	p := account.From(ctx)
-	return p.ID != "" && !p.Trusted()
-}
-
 // chosenFor returns the thread with the choice that applies to one of its answers.
 func chosenFor(t thread.Thread, answer *thread.Message) thread.Thread {
 	t.Agent, t.Model, t.Preset = answer.Agent, cmp.Or(answer.Model, t.Model), cmp.Or(answer.Preset, t.Preset)
@@ -54,7 +48,7 @@ func (m *Manager) behalf(ctx context.Context, t thread.Thread, answer *thread.Me
 
 // mayAsk refuses a message that would go to an agent which its sender is not trusted with.
 func (m *Manager) mayAsk(ctx context.Context, threadID string) error {
-	if !restricted(ctx) {
+	if !account.Restricted(ctx) {
 		return nil
 	}
 	t, err := m.store.Thread(ctx, threadID)
@@ -64,10 +58,26 @@ func (m *Manager) mayAsk(ctx context.Context, threadID string) error {
 	return m.Trust.MayUse(ctx, t.Choice)
 }
 
+// MayUnlock refuses to execute a plan in a shared thread for a person who is not trusted with what the runs of others could then use.
+func (m *Manager) MayUnlock(ctx context.Context, threadID string) error {
+	if !account.Restricted(ctx) {
+		return nil
+	}
+	t, err := m.store.Thread(ctx, threadID)
+	if err != nil || !t.Shared {
+		return err
+	}
+	privileged, err := m.Trust.Privileged(account.AsServer(ctx), t)
+	if err == nil && privileged {
+		return fault.New(fault.Forbidden, "Executing this plan unlocks tools that act on the server's computer, so only a trusted person can do it.")
+	}
+	return err
+}
+
 // Influence returns the test of whether the person in ctx may put words into a run of the thread, given by
 // its message. The test reads nothing, so it can be used inside a write; it refuses a run that began since.
 func (m *Manager) Influence(ctx context.Context, threadID string) (func(message string) error, error) {
-	if !restricted(ctx) {
+	if !account.Restricted(ctx) {
 		return func(string) error { return nil }, nil
 	}
 	t, err := m.store.Thread(ctx, threadID)
@@ -107,7 +117,7 @@ func (m *Manager) checkUnprivileged(ctx context.Context, t thread.Thread, messag
 // checkDecider refuses a decision that the person may not make. refusal is Influence's verdict on the run.
 func checkDecider(ctx context.Context, d thread.ApprovalDecision, refusal error) error {
 	switch {
-	case d.Always && d.Allow && restricted(ctx):
+	case d.Always && d.Allow && account.Restricted(ctx):
 		return fault.New(fault.Forbidden, "A rule applies to everyone in the workspace, so only a trusted person can add one.")
 	case !d.Allow && d.Reason == "" && len(d.Answers) == 0:
 		return nil // the model hears nothing of theirs

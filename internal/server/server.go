@@ -107,6 +107,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	}
 	runs := run.NewManager(db, cat, log)
 	runs.Settled, runs.Asked = notifier.Settled, notifier.Asked
+	runs.Trust = cat
 	defer runs.Close()
 	addr := listener.Addr().(*net.TCPAddr)
 	boards.Runs, boards.URL = runs, localURL(addr)+handlers.BoardPath

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"respool/internal/account"
 	"respool/internal/wake"
 	"respool/store"
 )
@@ -84,7 +85,7 @@ func (f *Feed) Latest(ctx context.Context) (*View, error) {
 		return f.latest, nil
 	}
 	// The work is for all, so it goes on if this viewer leaves.
-	if err := f.refresh(context.WithoutCancel(ctx)); err != nil {
+	if err := f.refresh(account.AsServer(context.WithoutCancel(ctx))); err != nil {
 		f.branch, f.latest = nil, nil
 		if errors.Is(err, store.ErrNotFound) {
 			err = ErrGone

@@ -9,7 +9,10 @@ package settings
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "respool/views/ui"
+import (
+	"respool/internal/account"
+	"respool/views/ui"
+)
 
 // The sections of Settings, by their addresses.
 const (
@@ -34,9 +37,6 @@ var sections = []Option{
 	{AgentsURL, "Agents"}, {ServersURL, "MCP servers"}, {RulesURL, "Approval rules"}, {SharesURL, "Shares"}, {DevicesURL, "Devices"}, {NotificationsURL, "Notifications"},
 	{ImportURL, "Import and export"},
 }
-
-// Sections lists the addresses and names of the sections, in the order of their tabs.
-func Sections() []Option { return sections }
 
 // Notice says how an action went.
 type Notice struct {
@@ -66,7 +66,7 @@ func Frame(section string, n Notice, content templ.Component) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, s := range sections {
+		for _, s := range SectionsOf(account.From(ctx)) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a class=\"item\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
