@@ -61,7 +61,7 @@ func (h *handlers) fail(err error, c echo.Context) {
 	case scripted(c):
 		err = reply(c, status, frame{Error: f.Message})
 	case f.Code == fault.Unauthorized:
-		err = render(c, status, views.SignIn(""))
+		err = h.askToSignIn(c)
 	default:
 		err = render(c, status, views.Problem(http.StatusText(status), f.Message))
 	}

@@ -12,11 +12,11 @@ import (
 	"github.com/alexedwards/scs/v2"
 	"github.com/labstack/echo/v4"
 
-	"respool/internal/account"
 	"respool/internal/board"
 	"respool/internal/catalog"
 	"respool/internal/importer"
 	"respool/internal/live"
+	"respool/internal/people"
 	"respool/internal/push"
 	"respool/internal/replay"
 	"respool/internal/run"
@@ -35,10 +35,9 @@ type Options struct {
 	Boards  *board.Service
 	Catalog *catalog.Catalog
 	Imports *importer.Importer
-	Codes   *account.Codes
+	People  *people.Service
 	Shares  *share.Service
 	Push    *push.Notifier
-	Token   string // the owner's API token
 
 	Addr      *net.TCPAddr // where the server listens
 	PublicURL string
@@ -75,12 +74,12 @@ func New(opts Options) http.Handler {
 	e.GET("/static/*", echo.WrapHandler(http.HandlerFunc(static.ServeHTTP)))
 	installRoutes(e)
 	e.Match([]string{http.MethodGet, http.MethodPost, http.MethodDelete}, BoardPath, echo.WrapHandler(h.Boards))
-	e.GET("/login", h.signIn, h.session)
-	e.POST("/login", h.signIn, h.session)
+	h.signInRoutes(e)
 
 	g := e.Group("", h.session, h.requireSignIn, h.authorize)
 	g.POST("/logout", h.signOut)
 	g.GET("/metrics", h.serveMetrics)
+	h.peopleRoutes(g)
 	h.pageRoutes(g)
 	h.replayRoutes(g)
 	h.boardRoutes(g)

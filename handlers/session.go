@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -10,16 +11,14 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"respool/internal/account"
-	"respool/internal/fault"
+	"respool/internal/people"
 	"respool/store"
-	"respool/views"
 )
 
 const sessionLifetime = 365 * 24 * time.Hour
 
 // What a session holds.
 const (
-	keyPerson     = "person"
 	keyWorkspace  = "workspace"
 	keyLastThread = "thread:" // followed by a workspace's id
 )
@@ -75,48 +74,43 @@ func (h *handlers) setSessionCookie(c echo.Context, token string, maxAge int) {
 	})
 }
 
+// requireSignIn admits a request by its Bearer token or else by its cookie. Its context is cancelled when that stops working.
 func (h *handlers) requireSignIn(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		scheme, token, _ := strings.Cut(c.Request().Header.Get("Authorization"), " ")
-		if strings.EqualFold(scheme, "Bearer") && account.Equal(strings.TrimSpace(token), h.Token) || h.signedIn(c) {
-			owner := account.Person{ID: account.Owner, Name: "Owner", Role: account.Admin}
-			c.SetRequest(c.Request().WithContext(account.With(ctx(c), owner)))
-			return next(c)
+		admitted, release, err := h.People.Admit(ctx(c), account.Token, bearerToken(c), c.RealIP())
+		if errors.Is(err, people.ErrSignedOut) {
+			admitted, release, err = h.People.Admit(ctx(c), account.Device, h.sessions.Token(ctx(c)), c.RealIP())
 		}
-		return fault.New(fault.Unauthorized, "Sign in with the link that Respool printed, or send the API token as a Bearer token.")
-	}
-}
-
-func (h *handlers) signedIn(c echo.Context) bool {
-	return h.sessions.GetString(ctx(c), keyPerson) != ""
-}
-
-func (h *handlers) signIn(c echo.Context) error {
-	code := c.FormValue("token")
-	switch {
-	case h.signedIn(c):
-	case code == "":
-		return render(c, http.StatusOK, views.SignIn(""))
-	case !h.Codes.Redeem(code):
-		return render(c, http.StatusUnauthorized, views.SignIn("That link or code is wrong, used or out of date. A link lasts until Respool restarts."))
-	default:
-		if err := h.sessions.RenewToken(ctx(c)); err != nil {
+		if err != nil {
 			return err
 		}
-		h.sessions.Put(ctx(c), keyPerson, account.Owner)
+		outer := ctx(c)
+		c.SetRequest(c.Request().WithContext(admitted))
+		defer func() {
+			release()
+			c.SetRequest(c.Request().WithContext(outer)) // an error has still to be answered
+		}()
+		if err = next(c); errors.Is(err, context.Canceled) && admitted.Err() != nil {
+			return context.Cause(admitted)
+		}
+		return err
 	}
-	return c.Redirect(http.StatusSeeOther, "/")
 }
 
-func (h *handlers) signOut(c echo.Context) error {
-	if err := h.unsubscribe(c); err != nil {
-		return err
+func bearerToken(c echo.Context) string {
+	if scheme, token, _ := strings.Cut(c.Request().Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
 	}
-	if err := h.sessions.Destroy(ctx(c)); err != nil {
-		return err
-	}
-	return goTo(c, "/login")
+	return ""
 }
+
+// visitor is whoever the browser's cookie belongs to, on a route that strangers can reach too. For a stranger it is the zero Person.
+func (h *handlers) visitor(c echo.Context) account.Person {
+	p, _, _ := h.People.Identify(ctx(c), account.Device, h.sessions.Token(ctx(c))) // whoever cannot be identified is a stranger
+	return p
+}
+
+func (h *handlers) signedIn(c echo.Context) bool { return h.visitor(c).ID != "" }
 
 // remember notes where the person is. It writes the session only when that has changed.
 func (h *handlers) remember(c echo.Context, workspace, threadID string) {

@@ -2,24 +2,27 @@ package handlers
 
 import (
 	"net/netip"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"respool/internal/listen"
+	"respool/internal/people"
 	"respool/views/settings"
 	"respool/views/ui"
 )
 
 const maxAddresses = 4
 
-func (h *handlers) devices(c echo.Context) (err error) {
+func (h *handlers) devices(c echo.Context) error {
 	var p settings.Pairing
 	if addresses := h.outsideAddresses(); len(addresses) > 0 {
-		code, expires := h.Codes.Pair()
+		code, err := h.People.Pair(ctx(c))
+		if err != nil {
+			return err
+		}
 		p = settings.Pairing{
 			Address: addresses[0], Others: addresses[1:min(len(addresses), maxAddresses)],
-			Code: code, Lasts: ui.Count(int(time.Until(expires).Round(time.Minute).Minutes()), "minute"),
+			Code: code, Lasts: ui.Count(int(people.CodeLifetime.Minutes()), "minute"),
 		}
 		if p.QR, err = settings.NewQR(ui.URL(p.Address+"/login", "token", code)); err != nil {
 			return err

@@ -1,71 +1,44 @@
-// Package account decides who may come in.
+// Package account describes people, and the secrets that they come in with.
 package account
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/base64"
 	"strings"
-	"sync"
-	"time"
 )
 
-// Owner is the one person of a single-owner server.
-const Owner = "owner"
-
 const (
-	// PairingLifetime is how long a pairing code can be used.
-	PairingLifetime = 10 * time.Minute
-	// A pairing code has 40 bits, so it is withdrawn after this many wrong guesses.
-	maxGuesses = 10
+	pairingLength = 8
 	// The alphabet leaves out what is easily misread.
 	pairingAlphabet = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 )
 
-// Codes are the ways to sign in. They live in memory, and so end with the process.
-type Codes struct {
-	link string
-
-	mu      sync.Mutex
-	pairing string
-	expires time.Time
-	guesses int
+// NewPairingCode returns a code of 40 bits, such as "K7QM-2XWD".
+func NewPairingCode() string {
+	letters := make([]byte, pairingLength)
+	_, _ = rand.Read(letters) // it never fails
+	for i, b := range letters {
+		letters[i] = pairingAlphabet[int(b)%len(pairingAlphabet)]
+	}
+	code, _ := AsPairingCode(string(letters))
+	return code
 }
 
-// NewCodes makes a fresh code for the sign-in link.
-func NewCodes() *Codes { return &Codes{link: rand.Text()} }
-
-// Link is the code in the printed link. It can be used any number of times.
-func (c *Codes) Link() string { return c.link }
-
-// Pair returns a code such as "K7QM-2XWD" that signs one device in, and when it
-// expires. The same code is returned while it is unused and has half its time left.
-func (c *Codes) Pair() (code string, expires time.Time) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.pairing == "" || time.Until(c.expires) < PairingLifetime/2 {
-		letters := make([]byte, 8)
-		_, _ = rand.Read(letters) // it never fails
-		for i, b := range letters {
-			letters[i] = pairingAlphabet[int(b)%len(pairingAlphabet)]
-		}
-		c.pairing, c.expires, c.guesses = string(letters), time.Now().Add(PairingLifetime), 0
+// AsPairingCode writes what was typed the way NewPairingCode does, and reports whether it has that length.
+func AsPairingCode(typed string) (string, bool) {
+	code := strings.ToUpper(strings.NewReplacer("-", "", " ", "").Replace(typed))
+	if len(code) != pairingLength {
+		return "", false
 	}
-	return c.pairing[:4] + "-" + c.pairing[4:], c.expires
+	return code[:pairingLength/2] + "-" + code[pairingLength/2:], true
 }
 
-// Redeem reports whether code signs a device in, and uses it up if it is a pairing code.
-func (c *Codes) Redeem(code string) bool {
-	if Equal(strings.TrimSpace(code), c.link) {
-		return true
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	typed := strings.ToUpper(strings.NewReplacer("-", "", " ", "").Replace(code))
-	ok := c.pairing != "" && time.Now().Before(c.expires) && Equal(typed, c.pairing)
-	if c.guesses++; ok || c.guesses >= maxGuesses {
-		c.pairing = ""
-	}
-	return ok
+// Digest is what is stored in place of a random secret. The session store derives its keys in the same way.
+func Digest(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return base64.RawURLEncoding.EncodeToString(sum[:])
 }
 
 // Equal compares secrets in constant time.

@@ -2,6 +2,9 @@ package account
 
 import "context"
 
+// Owner is the id of the person who started the server. They are always an admin.
+const Owner = "owner"
+
 // Role says what a person may configure.
 type Role string
 
@@ -18,13 +21,20 @@ type Person struct {
 	Role Role
 	// Granted lets a member use what acts as the server's own user: the shell, file writes, stdio MCP servers and coding agents.
 	Granted bool
+	// Removed is set for someone who can no longer sign in, and whose name is kept.
+	Removed bool
+
+	Email       string // in lower case; it may be empty for someone with no password
+	HasPassword bool
+	Identity    Identity // zero without single sign-on
+	Limits      Limits   // their own; see Within
 }
 
 // IsAdmin reports whether the person may configure the server.
 func (p Person) IsAdmin() bool { return p.Role == Admin }
 
 // Trusted reports whether the person may act as the server's own user.
-func (p Person) Trusted() bool { return p.IsAdmin() || p.Granted }
+func (p Person) Trusted() bool { return !p.Removed && (p.IsAdmin() || p.Granted) }
 
 type personKey struct{}
 

@@ -22,6 +22,8 @@ type Config struct {
 	Tools      Tools                `yaml:"tools" json:"tools"`
 	Agents     []Agent              `yaml:"agents" json:"agents,omitempty"`
 	Evals      Evals                `yaml:"evals" json:"evals"`
+	OIDC       OIDC                 `yaml:"oidc" json:"oidc"`
+	Limits     Limits               `yaml:"limits" json:"limits"`
 
 	// EnvChannels come from the OPENAI_* and ANTHROPIC_* variables. They are set only when the file has no channel.
 	EnvChannels []Channel `yaml:"-" json:"-"`
@@ -79,6 +81,8 @@ func (c Config) Validate() error {
 		under("tools", c.Tools.Validate()),
 		checkList("agents", "name", c.Agents, func(a Agent) string { return a.Name }),
 		under("evals", c.Evals.Validate()),
+		under("oidc", c.OIDC.Validate()),
+		under("limits", c.Limits.Validate()),
 	)
 }
 

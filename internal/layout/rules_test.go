@@ -65,6 +65,7 @@ var rules = []rule{
 	{packages: "internal/live", may: []string{"store", "views/...", "internal/dom", "internal/thread", "internal/wake"}},
 	{packages: "internal/markdown/...", may: []string{"internal/dom"}},
 	{packages: "internal/replay", may: []string{"views/board", "views/transcript", "internal/dom", "internal/thread"}},
+	{packages: "internal/people", may: []string{"store", "internal/account", "internal/agent", "internal/config", "internal/thread"}},
 	{packages: "internal/push", may: []string{"store", "internal/netguard", "internal/search", "internal/thread"}},
 	{packages: "internal/run", may: []string{"store", "internal/agent", "internal/thread", "internal/wake"}},
 	{packages: "internal/search", may: []string{"internal/thread"}},

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"respool/handlers"
-	"respool/internal/account"
 	"respool/internal/agent/tour"
 	"respool/internal/board"
 	"respool/internal/catalog"
@@ -71,11 +70,11 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 
-	codes := account.NewCodes()
+	team := newPeople(db, opts, log)
 	boards := &board.Service{Store: db, Key: []byte(rand.Text())}
 	cat, err := catalog.New(ctx, catalog.Options{
 		Config: opts.Config, Store: db, SecretKey: secretKey, DataDir: dir.Path(""), Environ: p.Environ,
-		Secrets: []string{opts.Token, codes.Link()}, Logger: log, Version: p.Version, Boards: boards,
+		Secrets: []string{opts.Token, team.Link(), opts.Config.OIDC.ClientSecret}, Logger: log, Version: p.Version, Boards: boards,
 		Agents: []catalog.Builtin{{Name: thread.TourAgent, Title: tour.Title, Description: tour.Description, Agent: tour.Agent{}}},
 		Tools:  []tool.Tool{widgetTool()},
 	})
@@ -109,6 +108,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	runs.Settled, runs.Asked = notifier.Settled, notifier.Asked
 	runs.Trust = cat
 	defer runs.Close()
+	team.Runs = runs
 	addr := listener.Addr().(*net.TCPAddr)
 	boards.Runs, boards.URL = runs, localURL(addr)+handlers.BoardPath
 	if err := runs.Recover(ctx); err != nil {
@@ -117,13 +117,13 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 
 	closing := make(chan struct{})
 	server := newHTTPServer(handlers.New(handlers.Options{
-		Store: db, Runs: runs, Boards: boards, Catalog: cat, Imports: imports, Codes: codes, Shares: shares, Push: notifier, Token: opts.Token,
+		Store: db, Runs: runs, Boards: boards, Catalog: cat, Imports: imports, People: team, Shares: shares, Push: notifier,
 		Addr: addr, Proxies: opts.Config.Server.Proxies(), PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", secretKey),
 		Version: p.Version, Build: build(p.Version), Log: log, Level: level, Closing: closing,
 	}), log)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
-	announce(dir, localURL(addr), codes.Link(), opts, p.Stdout, log)
+	announce(dir, localURL(addr), team.Link(), opts, p.Stdout, log)
 
 	select {
 	case err = <-failed:

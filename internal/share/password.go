@@ -2,48 +2,25 @@ package share
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/base64"
-	"fmt"
 	"strconv"
-	"strings"
 	"time"
-
-	"golang.org/x/crypto/argon2"
-	"golang.org/x/text/unicode/norm"
 
 	"respool/internal/account"
 	"respool/internal/fault"
 )
 
-const (
-	maxPassword = 256
-	// PassLifetime is how long a browser stays let in after it gave the password.
-	PassLifetime = 7 * day
-)
-
-// The cost of argon2id, which each hash also records.
-const (
-	hashMemory = 19 << 10 // KiB
-	hashPasses = 2
-)
+// PassLifetime is how long a browser stays let in after it gave the password.
+const PassLifetime = 7 * day
 
 // ErrWrongPassword says that a viewer may try again.
 var ErrWrongPassword = fault.New(fault.Unauthorized, "That is not the password.")
 
-const hashHead = "$argon2id$v=19$m=%d,t=%d,p=1$"
-
-// derive gives a hash in the PHC string format. Keyboards differ in how they compose accents, so the password is normalised.
-func derive(password string, salt []byte, memory, passes uint32) string {
-	key := argon2.IDKey(norm.NFC.Bytes([]byte(password)), salt, passes, memory, 1, 32)
-	return fmt.Sprintf(hashHead, memory, passes) + base64.RawStdEncoding.EncodeToString(salt) + "$" + base64.RawStdEncoding.EncodeToString(key)
-}
-
 func (s *Service) hashPassword(ctx context.Context, password string) (hashed string, err error) {
-	if len(password) > maxPassword {
-		return "", fault.New(fault.Invalid, "A password can have %d bytes at most.", maxPassword)
+	if len(password) > account.MaxPassword {
+		return "", fault.New(fault.Invalid, "A password can have %d bytes at most.", account.MaxPassword)
 	}
-	err = s.inTurn(ctx, func() { hashed = derive(password, []byte(rand.Text()[:16]), hashMemory, hashPasses) })
+	err = s.inTurn(ctx, func() { hashed = account.HashPassword(password) })
 	return hashed, err
 }
 
@@ -52,15 +29,8 @@ func (s *Service) Unlock(ctx context.Context, l Link, address, password string) 
 	if err := s.Limits.guess(address, l.ID); err != nil {
 		return "", err
 	}
-	var memory, passes uint32
-	var rest string
-	if _, err := fmt.Sscanf(l.Password, hashHead+"%s", &memory, &passes, &rest); err != nil {
-		return "", fmt.Errorf("read the password hash of share %s: %w", l.ID, err)
-	}
-	encoded, _, _ := strings.Cut(rest, "$")
-	salt, _ := base64.RawStdEncoding.DecodeString(encoded) // a damaged salt matches no password
 	right := false
-	if err := s.inTurn(ctx, func() { right = account.Equal(derive(password, salt, memory, passes), l.Password) }); err != nil {
+	if err := s.inTurn(ctx, func() { right = account.IsPassword(password, l.Password) }); err != nil {
 		return "", err
 	}
 	if !right {

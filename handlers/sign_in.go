@@ -1,0 +1,127 @@
+package handlers
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"unicode"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/account"
+	"respool/internal/people"
+	"respool/store"
+	"respool/views"
+)
+
+const maxNext = 2048
+
+// localPath returns next if it is a page of this server, and else the home page. Browsers read a backslash as a slash, and drop tabs.
+func localPath(next string) string {
+	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || len(next) > maxNext ||
+		strings.ContainsFunc(next, func(r rune) bool { return r == '\\' || unicode.IsControl(r) }) {
+		return "/"
+	}
+	return next
+}
+
+// signInPage offers the ways in that this server has, and leads on to next.
+func (h *handlers) signInPage(c echo.Context, status int, next, problem string) error {
+	passwords, err := h.Store.AnyPassword(ctx(c))
+	if err != nil {
+		return err
+	}
+	return render(c, status, views.SignIn(views.Ways{
+		Passwords: passwords, Provider: h.People.OIDC.Title(), Next: localPath(next), Problem: problem,
+		Email: c.Request().PostForm.Get("email"), Paired: c.Request().PostForm.Has("token"),
+	}))
+}
+
+// askToSignIn answers a stranger's request for a page.
+func (h *handlers) askToSignIn(c echo.Context) error {
+	next := "/"
+	if c.Request().Method == http.MethodGet {
+		next = c.Request().URL.RequestURI()
+	}
+	return h.signInPage(c, http.StatusUnauthorized, next, "")
+}
+
+func (h *handlers) signIn(c echo.Context) (err error) {
+	next, current := localPath(c.FormValue("next")), h.visitor(c)
+	switch form := c.Request().PostForm; {
+	case form.Has("email"):
+		var p account.Person
+		if p, err = h.People.ByPassword(ctx(c), form.Get("email"), form.Get("password"), clientNetwork(c)); err == nil {
+			err = h.enter(c, p, next)
+		}
+	case c.FormValue("token") != "":
+		err = h.signInByCode(c, current, next)
+	case current.ID != "":
+		return c.Redirect(http.StatusSeeOther, next)
+	default:
+		return h.signInPage(c, http.StatusOK, next, "")
+	}
+	if why, ok := asTurnedDown(err); ok {
+		return h.signInPage(c, why.status, next, why.problem)
+	}
+	return err
+}
+
+func (h *handlers) signInByCode(c echo.Context, current account.Person, next string) error {
+	code := c.FormValue("token")
+	entry, err := h.People.Recognise(ctx(c), code, clientNetwork(c))
+	switch {
+	case current.ID != "" && (err != nil || entry.Person.ID == current.ID):
+		return c.Redirect(http.StatusSeeOther, next)
+	case err != nil:
+		return err
+	case current.ID != "" && c.Request().Method == http.MethodGet:
+		// Any site can make a browser follow a link, and what is typed next would go to the link's maker.
+		return render(c, http.StatusOK, views.SwitchPerson(current.Name, entry.Person.Name, code, next))
+	}
+	if err := h.People.Use(ctx(c), entry); err != nil {
+		return err
+	}
+	return h.enter(c, entry.Person, next)
+}
+
+// enter gives the browser a new session as a person, in place of any that it had.
+func (h *handlers) enter(c echo.Context, p account.Person, next string) error {
+	if err := h.endSession(c); err != nil {
+		return err
+	}
+	if err := h.sessions.RenewToken(ctx(c)); err != nil {
+		return err
+	}
+	if err := h.People.AddDevice(ctx(c), p.ID, h.sessions.Token(ctx(c)), c.Request().UserAgent(), c.RealIP(), h.sessions.Deadline(ctx(c))); err != nil {
+		return err
+	}
+	return c.Redirect(http.StatusSeeOther, next)
+}
+
+func (h *handlers) endSession(c echo.Context) error {
+	if h.sessions.Token(ctx(c)) == "" {
+		return nil
+	}
+	if err := h.unsubscribe(c); err != nil {
+		return err
+	}
+	p, device, err := h.People.Identify(ctx(c), account.Device, h.sessions.Token(ctx(c)))
+	if err == nil {
+		err = h.Store.RevokeCredential(ctx(c), account.Device, p.ID, device.ID)
+	}
+	if err != nil && !errors.Is(err, people.ErrSignedOut) && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	return h.sessions.Destroy(ctx(c))
+}
+
+func (h *handlers) signOut(c echo.Context) error {
+	// Signing out cancels this device's requests, and this one has still to answer.
+	c.SetRequest(c.Request().WithContext(context.WithoutCancel(ctx(c))))
+	if err := h.endSession(c); err != nil {
+		return err
+	}
+	return goTo(c, "/login")
+}

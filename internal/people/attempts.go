@@ -1,0 +1,61 @@
+package people
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"respool/internal/account"
+	"respool/internal/fault"
+	"respool/store"
+)
+
+const attemptWindow = 15 * time.Minute
+
+// allowance is hashed, because what people type as their address is sometimes their password.
+func allowance(most int, bucket string) store.Allowance {
+	return store.Allowance{Bucket: account.Digest(bucket), Most: most, Window: attemptWindow}
+}
+
+// passwordAllowances are tight for one account from one address. The others are wide, because
+// an office shares an address, and because a stranger should not easily lock someone out.
+func passwordAllowances(email, address string) []store.Allowance {
+	return []store.Allowance{
+		allowance(5, "password "+address+" "+email),
+		allowance(50, "passwords from "+address),
+		allowance(50, "passwords for "+email),
+	}
+}
+
+// pairingAllowances also bound the guesses from everywhere, because a pairing code has only 40 bits.
+func pairingAllowances(address string) []store.Allowance {
+	return []store.Allowance{allowance(10, "pairing from "+address), allowance(300, "pairing")}
+}
+
+// attempt counts before try runs, so that guesses made side by side cannot pass the limit, and takes back what succeeds.
+func (s *Service) attempt(ctx context.Context, allowances []store.Allowance, try func() error) error {
+	if err := s.count(ctx, allowances...); err != nil {
+		return err
+	}
+	if err := try(); err != nil {
+		return err
+	}
+	return s.Store.Forgive(ctx, allowances...)
+}
+
+func (s *Service) count(ctx context.Context, allowances ...store.Allowance) error {
+	wait, err := s.Store.Attempt(ctx, allowances...)
+	if wait > 0 {
+		return fault.New(fault.TooMany, "There have been too many attempts. Try again in %s.", roughly(wait))
+	}
+	return err
+}
+
+// roughly gives a wait such as "14 min" or "3 h 5 min", rounded up.
+func roughly(d time.Duration) string {
+	minutes := int((d + time.Minute - 1) / time.Minute)
+	if minutes < 60 {
+		return fmt.Sprintf("%d min", minutes)
+	}
+	return fmt.Sprintf("%d h %d min", minutes/60, minutes%60)
+}

@@ -1,0 +1,81 @@
+package people
+
+import (
+	"net/mail"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"respool/internal/account"
+	"respool/internal/fault"
+)
+
+const (
+	maxName  = 60
+	maxEmail = 254
+	// MinPassword is the length of the shortest password, in characters.
+	MinPassword = 10
+)
+
+// Mistake is a refusal that is about one field of a form.
+type Mistake struct {
+	Field string
+	error
+}
+
+func (m Mistake) Unwrap() error { return m.error }
+
+func mistake(field, format string, args ...any) error {
+	return Mistake{field, fault.New(fault.Invalid, format, args...)}
+}
+
+var errEmailTaken = Mistake{"email", fault.New(fault.Conflict, "Someone here already has that email address.")}
+
+// unfit leaves out what could hide or reorder the text around a name. Some scripts and emoji need the joiners.
+func unfit(r rune) bool {
+	return r == utf8.RuneError || !unicode.IsGraphic(r) && r != '\u200c' && r != '\u200d'
+}
+
+func cleanLine(field, text string) (string, error) {
+	text = strings.Join(strings.Fields(text), " ")
+	switch {
+	case utf8.RuneCountInString(text) > maxName:
+		return "", mistake(field, "The %s can have %d characters at most.", field, maxName)
+	case strings.ContainsFunc(text, unfit):
+		return "", mistake(field, "The %s has a character that cannot be shown.", field)
+	}
+	return text, nil
+}
+
+func cleanName(name string) (string, error) {
+	name, err := cleanLine("name", name)
+	if err == nil && name == "" {
+		err = mistake("name", "Enter a name.")
+	}
+	return name, err
+}
+
+func cleanEmail(email string) (string, error) {
+	email = strings.ToLower(strings.TrimSpace(email))
+	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email || len(email) > maxEmail || strings.ContainsFunc(email, unfit) {
+		return "", mistake("email", "Enter an email address, such as ada@example.com.")
+	}
+	return email, nil
+}
+
+func checkPassword(password string) error {
+	switch {
+	case utf8.RuneCountInString(password) < MinPassword:
+		return mistake("password", "A password needs at least %d characters.", MinPassword)
+	case len(password) > account.MaxPassword:
+		return mistake("password", "A password can have %d bytes at most.", account.MaxPassword)
+	}
+	return nil
+}
+
+func checkRole(role account.Role) error {
+	if role != account.Admin && role != account.Member {
+		return mistake("role", "The role must be admin or member.")
+	}
+	return nil
+}

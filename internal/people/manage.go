@@ -1,0 +1,108 @@
+package people
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"respool/internal/account"
+	"respool/internal/fault"
+	"respool/store"
+)
+
+// maxLimit keeps a limit within what every database and JSON reader holds.
+const maxLimit = 1 << 40
+
+// SetProfile changes the caller's name and email address. Only someone with no password can do without the address.
+func (s *Service) SetProfile(ctx context.Context, name, email string) (err error) {
+	p := account.From(ctx)
+	if name, err = cleanName(name); err != nil {
+		return err
+	}
+	if email = strings.TrimSpace(email); email != "" || p.HasPassword {
+		if email, err = cleanEmail(email); err != nil {
+			return err
+		}
+	}
+	if err = s.Store.SetProfile(ctx, p.ID, name, email); errors.Is(err, store.ErrExists) {
+		return errEmailTaken
+	}
+	return err
+}
+
+// List gives an admin everyone, those who have been removed too.
+func (s *Service) List(ctx context.Context) ([]account.Person, error) {
+	if err := requireAdmin(ctx); err != nil {
+		return nil, err
+	}
+	return s.Store.People(ctx)
+}
+
+// Managed returns someone whom the caller may change. Nobody changes the owner, so there is always an admin.
+func (s *Service) Managed(ctx context.Context, id string) (account.Person, error) {
+	switch err := requireAdmin(ctx); {
+	case err != nil:
+		return account.Person{}, err
+	case id == account.Owner:
+		return account.Person{}, fault.New(fault.Forbidden, "The owner is always an admin, and cannot be changed or removed.")
+	case id == account.From(ctx).ID:
+		return account.Person{}, fault.New(fault.Forbidden, "Ask another admin to change or remove you.")
+	case !store.IsID(id):
+		return account.Person{}, store.ErrNotFound
+	}
+	return s.Store.Person(ctx, id)
+}
+
+// SetRights lets edit change someone's role, grant and limits.
+func (s *Service) SetRights(ctx context.Context, id string, edit func(*account.Person)) (account.Person, error) {
+	p, err := s.Managed(ctx, id)
+	if err != nil {
+		return p, err
+	}
+	edit(&p)
+	if err := cmp.Or(checkRole(p.Role), checkLimit("runs", p.Limits.Runs), checkLimit("dailyTokens", p.Limits.DailyTokens)); err != nil {
+		return p, err
+	}
+	if err := s.Store.SetRights(ctx, p); err != nil {
+		return p, err
+	}
+	s.Log.Info("rights changed", "person", id, "role", p.Role, "granted", p.Granted, "by", account.From(ctx).ID)
+	return p, nil
+}
+
+func checkLimit(field string, n int) error {
+	if n < account.Unlimited || int64(n) > maxLimit {
+		return mistake(field, "A limit must be a whole number from 1 to %d; 0 leaves it to the server, and -1 lifts it.", int64(maxLimit))
+	}
+	return nil
+}
+
+// Remove shuts someone out and stops their work. Their threads are kept, unless erase is set. It can be called again.
+func (s *Service) Remove(ctx context.Context, id string, erase bool) error {
+	if _, err := s.Managed(ctx, id); err != nil {
+		return err
+	}
+	if err := s.Store.RemovePerson(ctx, id); err != nil {
+		return err
+	}
+	s.Log.Info("person removed", "person", id, "erase", erase, "by", account.From(ctx).ID)
+	ctx = context.WithoutCancel(ctx)
+	if !erase {
+		return nil
+	}
+	threads, err := s.Store.ThreadsOwnedBy(ctx, id)
+	for _, threadID := range threads {
+		err = errors.Join(err, orGone(s.Runs.Delete(ctx, threadID), nil))
+	}
+	return err
+}
+
+// Restore lets someone who was removed sign in again, with the threads that were kept.
+func (s *Service) Restore(ctx context.Context, id string) error {
+	if _, err := s.Managed(ctx, id); err != nil {
+		return err
+	}
+	s.Log.Info("person restored", "person", id, "by", account.From(ctx).ID)
+	return s.Store.RestorePerson(ctx, id)
+}

@@ -1,0 +1,60 @@
+// Package people decides who may come in, and how much they may use. Except for the
+// printed link, all that it knows is in the database, so any node can answer any request.
+package people
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+
+	"respool/internal/account"
+	"respool/internal/config"
+	"respool/internal/fault"
+	"respool/store"
+)
+
+// concurrentHashes bounds the memory that passwords take.
+const concurrentHashes = 2
+
+// Runs is what it takes to end a removed person's work.
+type Runs interface {
+	Stop(ctx context.Context, threadID string) error
+	CancelQueued(ctx context.Context, threadID, id string) error
+	Delete(ctx context.Context, threadID string) error
+}
+
+// Options is what a Service works with.
+type Options struct {
+	Store *store.Store
+	Token string // the owner's API token
+	// Limits are those of members who have none of their own.
+	Limits account.Limits
+	OIDC   config.OIDC
+	Log    *slog.Logger
+}
+
+// Service keeps people, their credentials and their limits.
+type Service struct {
+	Options
+	// Runs must be set before anyone is removed.
+	Runs Runs
+
+	link    string
+	hashing chan struct{}
+	sso     discovery
+}
+
+// New returns a service with a fresh code for the printed link.
+func New(opts Options) *Service {
+	return &Service{Options: opts, link: rand.Text(), hashing: make(chan struct{}, concurrentHashes)}
+}
+
+// Link is the code in the printed link. It signs the owner in any number of times, and ends with the process.
+func (s *Service) Link() string { return s.link }
+
+func requireAdmin(ctx context.Context) error {
+	if !account.From(ctx).IsAdmin() {
+		return fault.New(fault.Forbidden, "Only an admin can manage people.")
+	}
+	return nil
+}

@@ -1,0 +1,15 @@
+package server
+
+import (
+	"log/slog"
+
+	"respool/internal/account"
+	"respool/internal/cli"
+	"respool/internal/people"
+	"respool/store"
+)
+
+func newPeople(db *store.Store, opts cli.ServeOptions, log *slog.Logger) *people.Service {
+	limits := account.Limits{Runs: opts.Config.Limits.ConcurrentRuns, DailyTokens: opts.Config.Limits.DailyTokens}
+	return people.New(people.Options{Store: db, Token: opts.Token, Limits: limits, OIDC: opts.Config.OIDC, Log: log})
+}

@@ -1,0 +1,55 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// Ticket is a code that works once, without the code itself.
+type Ticket struct {
+	ID        string
+	Kind      string
+	Person    string // whom it signs in, or empty
+	Maker     string
+	Data      string // JSON, in a shape that follows from Kind
+	ExpiresAt int64
+}
+
+const selectTickets = `SELECT id, kind, person, maker, data, expires_at FROM tickets WHERE kind = $1 AND expires_at > $2`
+
+func scanTicket(rows *sql.Rows, t *Ticket) error {
+	return rows.Scan(&t.ID, &t.Kind, &t.Person, &t.Maker, &t.Data, &t.ExpiresAt)
+}
+
+// Ticket finds one that has not expired by the hash of its code.
+func (q queries) Ticket(ctx context.Context, kind, hash string) (Ticket, error) {
+	return one(ctx, q, scanTicket, selectTickets+` AND hash = $3`, kind, time.Now().UnixMilli(), hash)
+}
+
+// Tickets lists those of a kind that have not expired, the newest first.
+func (q queries) Tickets(ctx context.Context, kind string) ([]Ticket, error) {
+	return all(ctx, q, scanTicket, selectTickets+` ORDER BY expires_at DESC, id`, kind, time.Now().UnixMilli())
+}
+
+// AddTicket stores one and sweeps out the expired. Of those of its kind that sign in its person, the newest few are kept.
+func (s *Store) AddTicket(ctx context.Context, t Ticket, hash string, keep int) error {
+	return s.write(ctx, func(tx *tx) error {
+		return errors.Join(
+			tx.do(`DELETE FROM tickets WHERE expires_at <= $1`, tx.now),
+			tx.do(`DELETE FROM tickets WHERE kind = $1 AND person = $2 AND person <> '' AND id NOT IN
+				(SELECT id FROM tickets WHERE kind = $1 AND person = $2 ORDER BY expires_at DESC LIMIT $3)`, t.Kind, t.Person, max(keep-1, 0)),
+			tx.do(`INSERT INTO tickets (id, hash, kind, person, maker, data, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+				t.ID, hash, t.Kind, t.Person, t.Maker, t.Data, t.ExpiresAt))
+	})
+}
+
+// UseTicket deletes a ticket. Of several callers, all but one get ErrNotFound.
+func (s *Store) UseTicket(ctx context.Context, id string) error {
+	return s.write(ctx, func(tx *tx) error { return tx.useTicket(id) })
+}
+
+func (t *tx) useTicket(id string) error {
+	return t.change(ErrNotFound, `DELETE FROM tickets WHERE id = $1`, id)
+}
