@@ -1,6 +1,7 @@
 // The only file that knows the Datastar client. The server speaks Datastar's stable protocol, and this
 // client is a beta with older event names, so patches are translated here.
 import { load } from '../vendor/datastar.js';
+import { conform, copyAttributes } from './prose.js';
 import { keepSelection } from './selection.js';
 
 /**
@@ -85,6 +86,9 @@ function apply({ selector, mode = 'outer', elements = '' }) {
     target.remove();
   } else if (mode === 'attributes') {
     copyAttributes(parse(elements), target);
+  } else if (target.closest('.prose') && (mode === 'append' || !target.matches('.prose'))) {
+    if (mode === 'outer') keepSelection(target, () => conform(target, parse(elements)));
+    else target.insertAdjacentHTML(mode === 'append' ? 'beforeend' : 'beforebegin', elements);
   } else if (mode !== 'outer') {
     merge(target, selector, mode, elements);
   } else if (/^<[^>]* data-lazy=/.test(elements) && target.checkVisibility?.()) {
@@ -112,23 +116,10 @@ function merge(target, selector, mergeMode, fragments) {
   delete target.dataset.fragmentMergeTarget;
 }
 
+const template = document.createElement('template');
+
 /** @param {string} html */
 function parse(html) {
-  const template = document.createElement('template');
   template.innerHTML = html;
   return /** @type {HTMLElement} */ (template.content.firstElementChild);
-}
-
-/**
- * Whether a section is open is the reader's business.
- * @param {Element} from
- * @param {Element} to
- */
-function copyAttributes(from, to) {
-  for (const name of new Set([...to.getAttributeNames(), ...from.getAttributeNames()])) {
-    const value = from.getAttribute(name);
-    if (name === 'open' || value === to.getAttribute(name)) continue;
-    if (value === null) to.removeAttribute(name);
-    else to.setAttribute(name, value);
-  }
 }

@@ -11,7 +11,7 @@ const gap = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHe
 /** @param {boolean} follow */
 function setFollowing(follow) {
   following = follow;
-  latest.hidden = follow;
+  if (latest.hidden !== follow) latest.hidden = follow;
 }
 
 /** Goes to the end and stays there. */
