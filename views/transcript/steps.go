@@ -136,8 +136,11 @@ func workFacts(m *thread.Message, steps []*thread.Step) string {
 
 // now says what a run is doing. The spinner's element is never replaced while the run lasts.
 func now(v view, steps []*thread.Step) *dom.Node {
-	id := v.id + "n"
-	line := dom.Box("p", id+"l", nil, dom.Leaf(id+"s", `<span id="`+id+`s" class="spinner"></span>`), ui.Leaf(id+"t", activity(id+"t", v, steps)))
+	id, class := v.id+"n", "spinner"
+	if doing(v, steps) == writing {
+		class += " still"
+	}
+	line := dom.Box("p", id+"l", nil, dom.Leaf(id+"s", `<span id="`+id+`s" class="`+class+`"></span>`), ui.Leaf(id+"t", activity(id+"t", v, steps)))
 	kids := []*dom.Node{line}
 	if call := v.LastCall(); call != nil && call.Fail != nil {
 		kids = append(kids, ui.Leaf(id+"w", paragraph(id+"w", "why", ui.Sentence(call.Fail.Error))))
@@ -162,6 +165,8 @@ func tail(text string, n int) string {
 	return text
 }
 
+const writing = "Writing"
+
 func doing(v view, steps []*thread.Step) string {
 	for _, s := range slices.Backward(steps) {
 		if s.Status == thread.StepRunning {
@@ -169,7 +174,7 @@ func doing(v view, steps []*thread.Step) string {
 		}
 	}
 	if slices.ContainsFunc(v.Blocks, func(b *thread.Block) bool { return b.Open && b.Type == thread.BlockText }) {
-		return "Writing"
+		return writing
 	}
 	if n := len(steps); n > 0 {
 		return steps[n-1].Title()
