@@ -14,6 +14,7 @@ import (
 
 	"respool/internal/board"
 	"respool/internal/catalog"
+	"respool/internal/evaluator"
 	"respool/internal/importer"
 	"respool/internal/live"
 	"respool/internal/people"
@@ -35,6 +36,7 @@ type Options struct {
 	Boards  *board.Service
 	Catalog *catalog.Catalog
 	Imports *importer.Importer
+	Evals   *evaluator.Service
 	People  *people.Service
 	Shares  *share.Service
 	Push    *push.Notifier

@@ -36,10 +36,7 @@ func (c *Catalog) answerer(ctx context.Context, t thread.Thread, p plan) (agent.
 	c.AwaitServers(ctx)
 	chat, policy := c.opts.Config.Chat, p.preset.Context
 	a := &loop.Agent{
-		Chain: llm.Chain{
-			Targets: p.targets(), Attempts: chat.RetryAttempts, Delay: chat.RetryDelay,
-			Stall: chat.StallTimeout, FirstByte: firstByteStalls * chat.StallTimeout,
-		},
+		Chain:           c.chain(p),
 		Info:            map[string]llm.ModelInfo{},
 		System:          cmp.Or(p.preset.System, systemPrompt(time.Now(), p.workspace.Dir)),
 		Temperature:     p.preset.Temperature,
@@ -56,6 +53,14 @@ func (c *Catalog) answerer(ctx context.Context, t thread.Thread, p plan) (agent.
 		a.Info[target.Channel] = p.settings.channel(target.Channel).info(target.ModelID)
 	}
 	return a, nil
+}
+
+func (c *Catalog) chain(p plan) llm.Chain {
+	chat := c.opts.Config.Chat
+	return llm.Chain{
+		Targets: p.targets(), Attempts: chat.RetryAttempts, Delay: chat.RetryDelay,
+		Stall: chat.StallTimeout, FirstByte: firstByteStalls * chat.StallTimeout,
+	}
 }
 
 // Title implements run.Agents. It tries each channel of the thread's chain once.

@@ -19,6 +19,13 @@ func (c *Catalog) Agent(ctx context.Context, t thread.Thread) (agent.Agent, erro
 	if err != nil {
 		return nil, err
 	}
+	if t.Purpose == thread.ForEval {
+		return c.trialAgent(ctx, t, p)
+	}
+	return c.boardAgent(ctx, t, p)
+}
+
+func (c *Catalog) boardAgent(ctx context.Context, t thread.Thread, p plan) (agent.Agent, error) {
 	a, err := c.answerer(ctx, t, p)
 	if err != nil || c.opts.Boards == nil {
 		return a, err

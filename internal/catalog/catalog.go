@@ -69,6 +69,7 @@ type Catalog struct {
 	commonTools []tool.Tool
 	pool        *mcp.Pool
 	agents      *external.Pool
+	stager      Stager
 
 	// editing orders changes, each of which ends by replacing current.
 	editing sync.Mutex

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 )
 
 // Where evals can be kept.
@@ -17,8 +18,10 @@ const (
 
 // Evals says how test cases are judged and where they are kept.
 type Evals struct {
-	// Judge names a channel.
+	// Judge is a channel or "channel/model". Empty means the default channel.
 	Judge string `yaml:"judge" json:"judge,omitempty"`
+	// CaseTimeout is how long an agent has for one case. Zero means 15 minutes.
+	CaseTimeout time.Duration `yaml:"caseTimeout" json:"caseTimeout,omitempty"`
 	// Storage, when empty, is OpenSearch if that has an endpoint and otherwise the database.
 	Storage string `yaml:"storage" json:"storage"`
 	// Dir is the folder of the file storage; empty means one in the data folder.
@@ -28,6 +31,9 @@ type Evals struct {
 
 // Validate returns a [*FieldError] for the first setting that is wrong.
 func (e Evals) Validate() error {
+	if e.CaseTimeout < 0 {
+		return invalid("caseTimeout", "the time for a case cannot be negative")
+	}
 	return first(
 		checkChoice("storage", "the storage", cmp.Or(e.Storage, StorageSQL), StorageSQL, StorageFile, StorageOpenSearch),
 		under("opensearch", e.OpenSearch.Validate()),

@@ -178,4 +178,6 @@ func either(yes bool, a, b string) string {
 	return b
 }
 
-func count(n int, noun string) string { return fmt.Sprintf("%d %s%s", n, noun, either(n == 1, "", "s")) }
+func count(n int, noun string) string {
+	return fmt.Sprintf("%d %s%s", n, noun, either(n == 1, "", "s"))
+}

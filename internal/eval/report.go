@@ -97,3 +97,16 @@ func Decide(checks []CheckResult, j *Judgement) (v Verdict, reason string) {
 	}
 	return Passed, ""
 }
+
+// Validate returns a [*FieldError] for the first field that is wrong in a report that a client has made or changed.
+func (r Report) Validate() error {
+	switch {
+	case blank(r.CaseID):
+		return wrong("testCaseId", "A report needs the id of its case.")
+	case !r.Verdict.Final() && r.Verdict != Pending && r.Verdict != Running && r.Verdict != Judging:
+		return wrong("verdict", "The verdict must be passed, failed, error, cancelled, pending, running or judging.")
+	case len(r.Note) > MaxPrompt:
+		return wrong("note", "The note is over 1 MB.")
+	}
+	return nil
+}

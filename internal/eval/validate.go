@@ -19,7 +19,7 @@ const (
 	MaxOutcomes    = 50
 	MaxChecks      = 50
 	MaxPrompt      = 1 << 20 // bytes, with the context
-	MaxCaseSize    = 8 << 20 // bytes of JSON
+	MaxCaseSize    = 6 << 20 // bytes of JSON
 	MaxCases       = 5000    // in a benchmark or an import
 	MaxTargets     = 12
 	MaxRepeats     = 20

@@ -61,6 +61,10 @@ var rules = []rule{
 	{packages: "internal/eval/judge/...", may: []string{"internal/llm", "internal/thread"}},
 	{packages: "internal/eval/casefile", may: []string{"internal/attach", "internal/thread"}},
 	{packages: "internal/eval/...", may: []string{"internal/thread"}},
+	{packages: "internal/evaluator", may: []string{
+		"store", "internal/account", "internal/agent", "internal/attach", "internal/catalog", "internal/eval", "internal/eval/judge",
+		"internal/eval/storage", "internal/run", "internal/thread", "internal/tool",
+	}},
 	{packages: "internal/importer", may: []string{"store", "internal/archive", "internal/thread"}},
 	{packages: "internal/live", may: []string{"store", "views/...", "internal/dom", "internal/thread", "internal/wake"}},
 	{packages: "internal/markdown/...", may: []string{"internal/dom"}},

@@ -108,16 +108,19 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	runs.Settled, runs.Asked = notifier.Settled, notifier.Asked
 	runs.Trust = cat
 	defer runs.Close()
+	evals := newEvaluator(opts.Config, db, dir, runs, cat, log)
+	defer evals.Close()
 	team.Runs = runs
 	addr := listener.Addr().(*net.TCPAddr)
 	boards.Runs, boards.URL = runs, localURL(addr)+handlers.BoardPath
 	if err := runs.Recover(ctx); err != nil {
 		return errors.Join(err, listener.Close())
 	}
+	evals.Resume()
 
 	closing := make(chan struct{})
 	server := newHTTPServer(handlers.New(handlers.Options{
-		Store: db, Runs: runs, Boards: boards, Catalog: cat, Imports: imports, People: team, Shares: shares, Push: notifier,
+		Store: db, Runs: runs, Boards: boards, Catalog: cat, Imports: imports, Evals: evals, People: team, Shares: shares, Push: notifier,
 		Addr: addr, Proxies: opts.Config.Server.Proxies(), PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", secretKey),
 		Version: p.Version, Build: build(p.Version), Log: log, Level: level, Closing: closing,
 	}), log)
@@ -129,6 +132,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
+	evals.Close()
 	runs.Close()
 	imports.Close()
 	close(closing)

@@ -1,0 +1,64 @@
+package evaluator
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"respool/internal/eval"
+	"respool/internal/fault"
+	"respool/internal/thread"
+)
+
+func choiceOf(t eval.Target) thread.Choice {
+	return thread.Choice{Agent: t.Agent, Preset: t.Preset, Model: t.Model}
+}
+
+// Targets lists the presets, the agents and the models that are known without asking a provider.
+func (s *Service) Targets(ctx context.Context) ([]eval.Offer, error) {
+	menu, err := s.opts.Catalog.Menu(ctx, false)
+	offers := []eval.Offer{}
+	for _, p := range menu.Presets {
+		offers = append(offers, eval.Offer{Name: p.Name, Kind: "preset", Target: eval.Target{Preset: p.Name}})
+	}
+	for _, a := range menu.Agents {
+		offers = append(offers, eval.Offer{Name: a.Name, Kind: "agent", Target: eval.Target{Agent: a.Name}, RealTools: s.opts.Catalog.Footing(a.Name).Outside})
+	}
+	for _, ch := range menu.Channels {
+		if len(ch.Models) == 0 {
+			offers = append(offers, eval.Offer{Name: ch.Name, Kind: "model", Target: eval.Target{Model: ch.Name}})
+		}
+		for _, m := range ch.Models {
+			name := ch.Name + "/" + m.ID
+			offers = append(offers, eval.Offer{Name: name, Kind: "model", Target: eval.Target{Model: name}})
+		}
+	}
+	return offers, err
+}
+
+// namedTargets reads each name as that of an agent, or else a preset, or else a model, or else as the default target.
+func (s *Service) namedTargets(ctx context.Context, names []string) ([]eval.Target, error) {
+	var targets []eval.Target
+	for _, name := range names {
+		name = strings.TrimSpace(name)
+		readings := []eval.Target{{Agent: name}, {Preset: name}, {Model: name}}
+		i := slices.IndexFunc(readings, func(t eval.Target) bool {
+			return s.opts.Catalog.Footing(t.Agent).Outside || s.opts.Catalog.Check(ctx, choiceOf(t)) == nil
+		})
+		switch {
+		case i >= 0:
+			targets = append(targets, readings[i])
+		case name == eval.Target{}.Label():
+			targets = append(targets, eval.Target{})
+		default:
+			return nil, fault.New(fault.Invalid, "There is no agent, preset or channel named “%s”.", thread.OneLine(name, 100))
+		}
+	}
+	return targets, nil
+}
+
+// Judge names the model that judges by default, or is "" when there is none.
+func (s *Service) Judge() string {
+	name, _ := s.opts.Catalog.JudgeName(s.opts.Judge) // Start says what is wrong
+	return name
+}
