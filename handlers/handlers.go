@@ -12,6 +12,7 @@ import (
 	"github.com/alexedwards/scs/v2"
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/assistant"
 	"respool/internal/board"
 	"respool/internal/catalog"
 	"respool/internal/evaluator"
@@ -40,6 +41,8 @@ type Options struct {
 	People  *people.Service
 	Shares  *share.Service
 	Push    *push.Notifier
+
+	Assistant *assistant.Service
 
 	Addr      *net.TCPAddr // where the server listens
 	PublicURL string
@@ -89,6 +92,7 @@ func New(opts Options) http.Handler {
 	h.importRoutes(g)
 	h.exportRoutes(g)
 	h.galleryRoutes(g)
+	h.assistantRoutes(g)
 	h.notificationRoutes(g)
 	h.shareRoutes(e, g)
 	h.apiRoutes(g.Group("/api"))

@@ -81,7 +81,7 @@ func (h *handlers) live(c echo.Context) error {
 		defer release()
 		var err error
 		if v.shown, err = v.feed.At(ctx(c), cursor.Seq); errors.Is(err, store.ErrNotFound) {
-			return goTo(c, "/")
+			return goTo(c, v.afterDeletion())
 		} else if err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (h *handlers) live(c echo.Context) error {
 // next returns the frame that brings the page up to date. The regions are in the order that shell was given them.
 func (v *viewer) next(why wakeups) (f frame, err error) {
 	regions := []*dom.Node{nil}
-	if why.lists || why.settings {
+	if (why.lists || why.settings) && v.watch.page != pagePopup {
 		if _, err := v.Store.Workspace(ctx(v.c), v.watch.workspace); errors.Is(err, store.ErrNotFound) {
 			return frame{Go: "/"}, nil
 		}
@@ -138,6 +138,8 @@ func (v *viewer) next(why wakeups) (f frame, err error) {
 	}
 	var own []*dom.Node
 	switch {
+	case v.feed != nil && v.isHelp():
+		f, own, err = v.nextOfHelp()
 	case v.feed != nil:
 		f, own, err = v.nextOfThread(why)
 	case v.watch.page == pageAgents:

@@ -66,7 +66,7 @@ func toNewest(c echo.Context, err error) error {
 		return err
 	}
 	here, from := ui.ThreadURL(c.Param("id"), ""), cameFrom(c)
-	if query := from.Query(); from.Path != here || query.Has("leaf") || query.Has("until") || query.Has("focus") {
+	if query := from.Query(); from.Path != here && !strings.HasPrefix(from.Path, views.HelpURL) || query.Has("leaf") || query.Has("until") || query.Has("focus") {
 		return goTo(c, here)
 	}
 	return done(c, here)

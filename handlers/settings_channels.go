@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"respool/internal/catalog"
@@ -25,7 +26,11 @@ func (h *handlers) listChannels(c echo.Context) error {
 	for _, ch := range h.Catalog.Channels() {
 		rows = append(rows, settings.Channel{Channel: ch.Channel, Origin: h.channelOrigin(ch), Default: ch.Default, Problem: ch.Problem})
 	}
-	return h.settingsList(c, settings.ChannelsURL, settings.Channels(rows, h.Catalog.DefaultIsFixed()))
+	chain, err := h.assistantChainForm(c)
+	if err != nil {
+		return err
+	}
+	return h.settingsList(c, settings.ChannelsURL, templ.Join(settings.Channels(rows, h.Catalog.DefaultIsFixed()), chain))
 }
 
 // namedChannel is the channel that the address names, or the start of a new one.

@@ -62,6 +62,9 @@ func (h *handlers) showThread(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	if t.Purpose == thread.ForAssistant {
+		return c.Redirect(http.StatusSeeOther, views.HelpURL)
+	}
 	return h.chat(c, http.StatusOK, t, true, views.Composer{Text: c.QueryParam("text")})
 }
 

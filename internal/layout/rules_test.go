@@ -26,6 +26,7 @@ var rules = []rule{
 	{packages: "store/...", may: []string{"migrations", "internal/account", "internal/eval/storage", "internal/search", "internal/thread", "internal/wake"}},
 	{packages: "static/..."},
 	{packages: "migrations"},
+	{packages: "docs"},
 
 	{packages: "internal/account"},
 	{packages: "internal/config"},
@@ -47,6 +48,10 @@ var rules = []rule{
 	{packages: "internal/agent/...", may: []string{"internal/agent/external", "internal/thread"}},
 	{packages: "internal/api", may: []string{"internal/thread"}},
 	{packages: "internal/archive/...", may: []string{"internal/attach", "internal/markdown", "internal/thread"}},
+	{packages: "internal/assistant/...", may: []string{
+		"store", "internal/account", "internal/agent", "internal/agent/loop", "internal/catalog", "internal/eval", "internal/llm", "internal/run",
+		"internal/search", "internal/thread", "internal/tool",
+	}},
 	{packages: "internal/attach", may: []string{"internal/thread"}},
 	{packages: "internal/board", may: []string{"store", "internal/run", "internal/thread", "internal/tool"}},
 	{packages: "internal/catalog", may: []string{

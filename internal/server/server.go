@@ -104,7 +104,10 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	if err != nil {
 		return err
 	}
-	runs := run.NewManager(db, cat, log)
+	help, stopSweeps := newAssistant(ctx, db, cat, secretKey, log)
+	defer stopSweeps()
+	runs := run.NewManager(db, help.Agents(cat), log)
+	help.Runs = runs
 	runs.Settled, runs.Asked = notifier.Settled, notifier.Asked
 	runs.Trust = cat
 	defer runs.Close()
@@ -122,7 +125,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	server := newHTTPServer(handlers.New(handlers.Options{
 		Store: db, Runs: runs, Boards: boards, Catalog: cat, Imports: imports, Evals: evals, People: team, Shares: shares, Push: notifier,
 		Addr: addr, Proxies: opts.Config.Server.Proxies(), PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", secretKey),
-		Version: p.Version, Build: build(p.Version), Log: log, Level: level, Closing: closing,
+		Version: p.Version, Build: build(p.Version), Assistant: help, Log: log, Level: level, Closing: closing,
 	}), log)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

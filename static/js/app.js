@@ -2,6 +2,14 @@
 import './forms.js';
 import './keys.js';
 import './stream.js';
+import { on } from './page.js';
+
+on('click', '#help-button', (_, event) => {
+  if (event.metaKey || event.ctrlKey) return;
+  event.preventDefault();
+  import('./assistant.js').then((module) => module.toggle());
+});
+if (document.getElementById('help') && sessionStorage.getItem('help')) import('./assistant.js').then((module) => module.restore());
 
 // The thread list is grouped by the reader's days, which may not be the server's.
 // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS

@@ -170,7 +170,7 @@ let escapedAt = -Infinity;
 addEventListener('keydown', (e) => {
   if (e.key !== 'Escape' || e.repeat || e.isComposing) return;
   // An Escape that closes something is not the first of two.
-  const closes = document.querySelector('dialog[open], :popover-open');
+  const closes = document.querySelector('dialog:modal, :popover-open');
   if (e.timeStamp - escapedAt < 500) document.getElementById('stop-button')?.click();
   escapedAt = closes ? -Infinity : e.timeStamp;
 });
@@ -178,7 +178,8 @@ addEventListener('keydown', (e) => {
 /** @param {FileList | null | undefined} list */
 function attach(list) {
   const files = [...(list ?? [])];
-  if (files.length) attachments().then((module) => module.upload(files));
+  if (files.length && !byId('files').dataset.upload) toast('This conversation takes no files.');
+  else if (files.length) attachments().then((module) => module.upload(files));
   return files.length > 0;
 }
 

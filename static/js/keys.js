@@ -31,7 +31,7 @@ on('keydown', 'body', (_, e) => {
   else if (early && /^(.|Enter|Backspace)$/u.test(e.key)) {
     early.push(e.key);
     e.stopPropagation();
-  } else if (e.repeat || document.querySelector('dialog[open], :popover-open')) return;
+  } else if (e.repeat || document.querySelector('dialog:modal, :popover-open')) return;
   else if (key === 'escape' && (target === box || target === scroller)) (target === box ? scroller : box)?.focus();
   else if (!/^[nijksc?]$/.test(key) || target.matches('input, textarea, select') || document.cookie.includes('single_keys=off')) return;
   else if (key === 'i') box?.focus();

@@ -1,0 +1,120 @@
+package handlers
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/api"
+	"respool/internal/assistant"
+	"respool/internal/fault"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+const maxSessionID = 200
+
+func checkSession(id string) error {
+	if id == assistant.OnPages || len(id) > maxSessionID {
+		return fault.New(fault.Invalid, "A sessionId of 1 to %d bytes is needed.", maxSessionID)
+	}
+	return nil
+}
+
+// ask puts a question about the page at an address, and returns the thread as it stood before.
+func (h *handlers) ask(c echo.Context, session string, q assistant.Question, address string) (thread.Thread, error) {
+	t, err := h.Assistant.Conversation(ctx(c), session)
+	if err != nil {
+		return t, err
+	}
+	if q.Page, err = h.see(c, address); err != nil {
+		return t, err
+	}
+	return t, h.Assistant.Ask(ctx(c), t, q)
+}
+
+func (h *handlers) apiAskAssistant(c echo.Context) error {
+	body, err := bind[api.AssistantQuestion](c)
+	if err == nil {
+		err = checkSession(body.SessionID)
+	}
+	if err != nil {
+		return err
+	}
+	q := assistant.Question{ID: store.NewID(), Text: body.Message}
+	t, err := h.ask(c, body.SessionID, q, body.Page)
+	if err != nil {
+		return err
+	}
+	out := beginEvents(c, http.StatusOK)
+	defer out.close()
+	send := func(events ...api.AssistantEvent) bool {
+		return out.send(func() error { return writeAssistantEvents(out, events) }) == nil
+	}
+	for progress, err := range h.Assistant.Follow(ctx(c), t, q.ID) {
+		if err != nil {
+			_, f := h.explain(c, err)
+			send(api.AssistantEvent{Type: "error", Error: f.Message})
+			return nil
+		}
+		var events []api.AssistantEvent
+		if progress.Reset {
+			events = append(events, api.AssistantEvent{Type: "reset"})
+		}
+		if progress.Delta != "" {
+			events = append(events, api.AssistantEvent{Type: "delta", Content: progress.Delta})
+		}
+		if !send(events...) {
+			return nil
+		}
+	}
+	send(api.AssistantEvent{Type: "done"})
+	return nil
+}
+
+// writeAssistantEvents writes a comment when there are none, which shows that the stream is alive.
+func writeAssistantEvents(w io.Writer, events []api.AssistantEvent) error {
+	if len(events) == 0 {
+		return writeEvents(w, nil)
+	}
+	for _, e := range events {
+		data, err := json.Marshal(e)
+		if err == nil {
+			_, err = fmt.Fprintf(w, "data: %s\n\n", data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *handlers) apiClearAssistant(c echo.Context) error {
+	id := c.Param("session")
+	if unescaped, err := url.PathUnescape(id); err == nil && c.Request().URL.RawPath != "" { // Echo then leaves it escaped
+		id = unescaped
+	}
+	if err := checkSession(id); err != nil {
+		return err
+	}
+	return acknowledge(c, http.StatusOK, h.Assistant.Clear(ctx(c), id))
+}
+
+func (h *handlers) apiAssistantHealth(c echo.Context) error {
+	tested, err := h.Catalog.TestAssistantChain(ctx(c))
+	if err != nil {
+		return err
+	}
+	health := api.AssistantHealth{Channels: []api.ChannelHealth{}}
+	for _, ch := range tested {
+		health.Channels = append(health.Channels, api.ChannelHealth{Name: ch.Name, Kind: ch.Kind, Model: ch.Model, Available: ch.Problem == "", Error: ch.Problem})
+		if ch.Problem == "" && !health.Available {
+			health.Available, health.Provider = true, ch.Name
+		}
+	}
+	return c.JSON(http.StatusOK, health)
+}

@@ -1,0 +1,3 @@
+package handlers
+
+func (h *handlers) evalSights() []sight { return nil }

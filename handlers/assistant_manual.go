@@ -1,0 +1,34 @@
+package handlers
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"net/http"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/assistant/manual"
+	"respool/internal/fault"
+	help "respool/views/assistant"
+)
+
+func (h *handlers) manualContents(c echo.Context) error {
+	var entries []help.Entry
+	for _, p := range h.Assistant.Manual.Pages() {
+		entries = append(entries, help.Entry{Title: p.Title, URL: manual.Root + p.File})
+	}
+	slices.SortFunc(entries, func(a, b help.Entry) int { return cmp.Compare(a.Title, b.Title) })
+	return h.page(c, http.StatusOK, "Manual", help.Contents(entries))
+}
+
+func (h *handlers) manualPage(c echo.Context) error {
+	page, html, err := h.Assistant.Manual.HTML(c.Param("file"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return fault.New(fault.NotFound, "The manual has no such page.")
+	} else if err != nil {
+		return err
+	}
+	return h.page(c, http.StatusOK, "Manual: "+page.Title, help.Page(html), help.Styles)
+}

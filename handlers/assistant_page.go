@@ -1,0 +1,151 @@
+package handlers
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/account"
+	"respool/internal/assistant"
+	"respool/internal/assistant/manual"
+	"respool/internal/fault"
+	"respool/store"
+	"respool/views"
+	"respool/views/settings"
+)
+
+// sight tells the assistant what the pages at or below a path show.
+type sight struct {
+	path, title, topic string
+	// tell adds what the page holds. id is the segment after path, if any. It must read with
+	// the request's context and refuse as the page would, since the address comes from the client.
+	tell func(c echo.Context, p *assistant.Page, id string, query url.Values) error
+}
+
+// sights are tried in order.
+func (h *handlers) sights() []sight {
+	return append(h.evalSights(), []sight{
+		{"/t", "Thread", "thread messages, steps and context", h.seeThread},
+		{"/new", "New thread", "channels, presets, workspaces and tools", nil},
+		{"/threads", "All threads", "archived threads", nil},
+		{"/inbox", "Needs you", "approvals", nil},
+		{"/search", "Search", "search", nil},
+		{"/setup", "Connect a model", "provider base URLs", nil},
+		{strings.TrimSuffix(manual.Root, "/"), "Manual", "", h.seeManual},
+		{settings.AgentsURL, "Settings, Agents", "adding a coding agent", forAdmins(h.seeAgents)},
+		{settings.ServersURL, "Settings, MCP servers", "MCP servers", forAdmins(h.seeServers)},
+		{settings.ChannelsURL, "Settings, Channels", "kinds of channel and failover", forAdmins(h.seeChannels)},
+		{"/settings", "Settings", "settings", h.seeSettings},
+	}...)
+}
+
+// see describes the page at an address, or is nil for one that says nothing. What the person
+// may not see is told exactly as what does not exist.
+func (h *handlers) see(c echo.Context, address string) (*assistant.Page, error) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil, fault.New(fault.Invalid, "The page must be an address, such as /settings.")
+	}
+	for _, s := range h.sights() {
+		rest, ok := strings.CutPrefix(u.Path+"/", s.path+"/")
+		if !ok {
+			continue
+		}
+		p := &assistant.Page{Title: s.title, Topic: s.topic, Address: u.Path}
+		if id, _, _ := strings.Cut(rest, "/"); s.tell != nil {
+			err = s.tell(c, p, id, u.Query())
+		}
+		switch f, refused := errors.AsType[*fault.Error](err); {
+		case refused && f.Code == fault.Unavailable:
+			p.Tell("The page shows the error", f.Message)
+		case refused || errors.Is(err, store.ErrNotFound):
+			p = &assistant.Page{Title: "Not found", Address: u.Path}
+		case err != nil:
+			return nil, err
+		}
+		return p, nil
+	}
+	return nil, nil //nolint:nilnil // a question need not be about a page
+}
+
+func forAdmins(tell func(*assistant.Page)) func(echo.Context, *assistant.Page, string, url.Values) error {
+	return func(c echo.Context, p *assistant.Page, _ string, _ url.Values) error {
+		if !account.From(ctx(c)).IsAdmin() {
+			return store.ErrNotFound
+		}
+		tell(p)
+		return nil
+	}
+}
+
+func (h *handlers) seeThread(c echo.Context, p *assistant.Page, id string, query url.Values) error {
+	const newest = 6
+	t, err := h.Store.Thread(ctx(c), id)
+	if err != nil {
+		return err
+	}
+	end := cmp.Or(query.Get("focus"), query.Get("until"))
+	if end == "" {
+		if end, err = h.Store.Newest(ctx(c), t.ID, query.Get("leaf"), t.Seq); err != nil {
+			return err
+		}
+	}
+	path, err := h.Store.Path(ctx(c), t.ID, end, t.Seq, newest)
+	if err != nil {
+		return err
+	}
+	messages, err := h.Store.Messages(ctx(c), t.ID, path, t.Seq)
+	if err != nil {
+		return err
+	}
+	resolved, err := h.Catalog.Resolve(ctx(c), t)
+	p.Title = views.Title(t)
+	p.Tell("Nothing can answer this thread, because", resolved.Problem)
+	p.TellMessages(messages)
+	p.Tell("The next answer comes from", answerer(resolved))
+	if strings.HasSuffix(p.Address, "/replay") && !p.Failed {
+		p.Topic = "replay player"
+	}
+	return err
+}
+
+func (h *handlers) seeManual(_ echo.Context, p *assistant.Page, file string, _ url.Values) error {
+	for _, page := range h.Assistant.Manual.Pages() {
+		if page.File == file {
+			p.Title, p.Topic = "Manual: "+page.Title, page.Title
+		}
+	}
+	return nil
+}
+
+func (h *handlers) seeSettings(c echo.Context, p *assistant.Page, section string, _ url.Values) error {
+	if section != "" {
+		p.Title, p.Topic = "Settings, "+section, section
+	} else if account.From(ctx(c)).IsAdmin() {
+		h.seeChannels(p)
+	}
+	return nil
+}
+
+// seeChannels leaves out addresses and headers, here as below: what is told goes to a provider.
+func (h *handlers) seeChannels(p *assistant.Page) {
+	for _, ch := range h.Catalog.Channels() {
+		p.Tell("Channel", fmt.Sprintf("%s: kind %s, model %q, default=%t, has a key=%t, failover %q. %s", ch.Name, ch.Kind, ch.Model, ch.Default, ch.HasKey, ch.Failover, ch.Problem))
+	}
+}
+
+func (h *handlers) seeAgents(p *assistant.Page) {
+	for _, a := range h.Catalog.OutsideAgents() {
+		p.TellLong("Agent", fmt.Sprintf("%s: kind %s, %s. %s", a.Name, a.Kind, cmp.Or(a.Status.State, "idle"), a.Status.Problem), 1000)
+	}
+}
+
+func (h *handlers) seeServers(p *assistant.Page) {
+	for _, s := range h.Catalog.Servers() {
+		p.TellLong("MCP server", fmt.Sprintf("%s: connected=%t, %d tools. %s", s.Name, s.Connected, len(s.Tools), s.Error), 1000)
+	}
+}

@@ -1,0 +1,138 @@
+package assistant
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+
+	"respool/internal/agent"
+	"respool/internal/agent/loop"
+	"respool/internal/llm"
+	"respool/internal/run"
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+//go:embed prompt.md
+var instructions string
+
+const (
+	// assumedContext stands in for the size of a model that does not tell it.
+	assumedContext = 8192
+	// What the manual and the page may take of the smallest context in the chain, in bytes
+	// for each hundred tokens. At three bytes a token, that is 30% and 15%.
+	manualShare, pageShare = 90, 45
+	maxManual              = 12 << 10
+
+	maxSteps = 8
+)
+
+type messages = iter.Seq2[*thread.Message, error]
+
+// Agents has the assistant answer its own threads, whatever they have chosen, and leaves the others to next.
+func (s *Service) Agents(next run.Agents) run.Agents { return agents{next, s} }
+
+type agents struct {
+	run.Agents
+	service *Service
+}
+
+func (a agents) Agent(ctx context.Context, t thread.Thread) (agent.Agent, error) {
+	if t.Purpose == thread.ForAssistant {
+		return answerer{a.service}, nil
+	}
+	return a.Agents.Agent(ctx, t)
+}
+
+type answerer struct{ *Service }
+
+// Run implements agent.Agent.
+func (a answerer) Run(ctx context.Context, turn agent.Turn, sink agent.Sink) error {
+	asked, err := questions(turn.Earlier)
+	if err != nil {
+		return err
+	}
+	page, err := a.lastPage(ctx, turn.Thread, turn.Earlier)
+	if err != nil {
+		return err
+	}
+	model, tools, err := a.Catalog.AssistantModel(ctx, turn.Thread)
+	if err != nil {
+		return err
+	}
+	r := &reading{manual: a.Manual}
+	r.gather(asked, page)
+	if model == nil {
+		return sink.Emit(append([]thread.Payload{thread.TextDelta{Text: r.withoutModel()}, thread.TextEnd{}}, r.sources()...)...)
+	}
+
+	size := smallestContext(model)
+	r.keep(min(size*manualShare/100, maxManual))
+	model.System = r.system()
+	model.Policy, model.MaxSteps = loop.Policy{MaxMessages: remembered}, maxSteps
+	if tools {
+		model.Tools = []tool.Tool{searchTool{r}}
+	}
+	turn.Earlier = withPage(turn.Earlier, tool.Head(page, size*pageShare/100))
+	err = model.Run(ctx, turn, sink)
+	// The sections are of most use when no channel could answer.
+	if sources := r.sources(); ctx.Err() == nil && !errors.Is(err, agent.ErrWaiting) && len(sources) > 0 {
+		return cmp.Or(err, sink.Emit(sources...))
+	}
+	return err
+}
+
+func smallestContext(model *loop.Agent) int {
+	size := 0
+	for _, target := range model.Chain.Targets {
+		if tokens := contextOf(model.Info[target.Channel]); size == 0 || tokens < size {
+			size = tokens
+		}
+	}
+	return size
+}
+
+func contextOf(info llm.ModelInfo) int { return cmp.Or(info.ContextTokens, assumedContext) }
+
+// questions returns the newest question and the one before it, which may be "".
+func questions(newestFirst messages) (asked [2]string, err error) {
+	n := 0
+	for m, err := range newestFirst {
+		if err != nil {
+			return asked, fmt.Errorf("read the conversation: %w", err)
+		}
+		if m.Role == thread.RoleUser {
+			if asked[n], n = m.Text, n+1; n == len(asked) {
+				break
+			}
+		}
+	}
+	return asked, nil
+}
+
+// withPage is the conversation as the model is told it: only the newest page, in front of the newest
+// question, and none of the passages that stood in for an answer while there was no model.
+func withPage(newestFirst messages, page string) messages {
+	return func(yield func(*thread.Message, error) bool) {
+		newest := true
+		for m, err := range newestFirst {
+			if err == nil && m.Role == thread.RoleAssistant && len(m.Calls) == 0 {
+				continue
+			}
+			if err == nil && m.Role == thread.RoleUser {
+				m = &thread.Message{ID: m.ID, Parent: m.Parent, Role: m.Role, Status: m.Status, Seq: m.Seq, Text: m.Text}
+				if newest && page != "" {
+					m.Text = "<page>\n" + strings.ReplaceAll(page, "</page", `<\/page`) + "\n</page>\n\n" + m.Text
+				}
+				newest = false
+			}
+			if !yield(m, err) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,154 @@
+// Package assistant is the help assistant: conversations on temporary threads, answered
+// by the built-in agent from the manual and from what the person's page shows.
+package assistant
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"respool/internal/account"
+	"respool/internal/assistant/manual"
+	"respool/internal/catalog"
+	"respool/internal/fault"
+	"respool/internal/run"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+const (
+	// Lifetime is how long a conversation is kept after its last question.
+	Lifetime = 30 * time.Minute
+	// SweepEvery is how often those that have outlived it are erased.
+	SweepEvery = 5 * time.Minute
+
+	// OnPages is the session of the popup and of /assistant.
+	OnPages = ""
+
+	maxQuestion = 16 << 10
+	// remembered is how many earlier messages the model is told.
+	remembered = 20
+)
+
+// Service is safe for concurrent use once its fields are set.
+type Service struct {
+	Store   *store.Store
+	Catalog *catalog.Catalog
+	Runs    *run.Manager
+	Manual  *manual.Manual
+	// Key keeps anyone from working out the thread of another person's session. It is the same on every node.
+	Key []byte
+	Log *slog.Logger
+}
+
+// Question is what a person asks.
+type Question struct {
+	ID, Text string
+	// Page is what they are looking at, or nil.
+	Page *Page
+}
+
+// Conversation returns the thread of a session of the person in ctx. Until its first question, it is not stored and has no Seq.
+func (s *Service) Conversation(ctx context.Context, session string) (thread.Thread, error) {
+	owner := account.From(ctx).ID
+	mac := hmac.New(sha256.New, s.Key)
+	_, _ = fmt.Fprintf(mac, "assistant %q %q", owner, session) // a hash cannot fail
+	id := "help-" + hex.EncodeToString(mac.Sum(nil)[:12])
+
+	t, err := s.Store.Thread(ctx, id)
+	if err == nil && (t.Purpose != thread.ForAssistant || t.Owner != owner) {
+		return thread.Thread{}, fault.New(fault.Conflict, "Another thread has this conversation's id. Delete /t/%s to go on.", id)
+	}
+	if now := time.Now(); err == nil && t.UpdatedAt < now.Add(-Lifetime).UnixMilli() { // a sweep is due, or the server was off
+		if err = s.Sweep(ctx, now); err == nil {
+			t, err = s.Store.Thread(ctx, id)
+		}
+	}
+	if !errors.Is(err, store.ErrNotFound) {
+		return t, err
+	}
+	w, err := s.Catalog.Workspace(ctx, "")
+	return thread.Thread{
+		ID: id, Workspace: w.ID, Owner: owner, Purpose: thread.ForAssistant, State: thread.Idle, Title: "Help", TitleSource: thread.TitleFromUser,
+	}, err
+}
+
+// Ask adds a question to a thread that Conversation gave, and starts its answer. The page goes
+// with it as a file, which shows the person what was sent, unless an earlier question has the same.
+func (s *Service) Ask(ctx context.Context, t thread.Thread, q Question) error {
+	msg := run.Message{ID: q.ID, Text: q.Text}
+	switch {
+	case len(q.Text) > maxQuestion:
+		return fault.New(fault.TooLarge, "A question for the assistant can have %d KB. Shorten it, or ask in a thread.", maxQuestion>>10)
+	case strings.TrimSpace(q.Text) == "":
+		return fault.New(fault.Invalid, "The message is empty.")
+	case q.Page == nil:
+		return s.Runs.SendFirst(ctx, t, msg)
+	}
+	seen := q.Page.text(s.Catalog.Masker().Text)
+	known, err := s.lastPage(ctx, t.ID, s.Store.Ancestry(ctx, t.ID, t.Leaf))
+	if err != nil {
+		return err
+	}
+	if seen != known {
+		name := pagePrefix + thread.OneLine(s.Catalog.Masker().Text(q.Page.Title), 60)
+		file, err := s.Store.PutBlob(ctx, "", name, "text/plain", []byte(seen))
+		if err != nil {
+			return fmt.Errorf("keep the page: %w", err)
+		}
+		msg.Attachments = append(msg.Attachments, file)
+	}
+	return s.Runs.SendFirst(ctx, t, msg)
+}
+
+// lastPage returns what the newest of the messages to have a page says of it, or "".
+func (s *Service) lastPage(ctx context.Context, threadID string, newestFirst messages) (string, error) {
+	for m, err := range newestFirst {
+		if err != nil {
+			return "", fmt.Errorf("read the conversation: %w", err)
+		}
+		if i := slices.IndexFunc(m.Attachments, isPage); i >= 0 {
+			blob, err := s.Store.Blob(ctx, threadID, m.Attachments[i].Blob)
+			return string(blob.Data), err
+		}
+	}
+	return "", nil
+}
+
+// Clear erases a session of the person in ctx, and stops its answer. One that does not exist is no error.
+func (s *Service) Clear(ctx context.Context, session string) error {
+	t, err := s.Conversation(ctx, session)
+	if err == nil {
+		err = s.Runs.Delete(ctx, t.ID)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// Sweep erases everyone's conversations that have been idle for Lifetime.
+func (s *Service) Sweep(ctx context.Context, now time.Time) error {
+	return s.Store.DeleteIdleThreads(ctx, thread.ForAssistant, now.Add(-Lifetime))
+}
+
+// SweepAt sweeps at each of the ticks, until ctx ends.
+func (s *Service) SweepAt(ctx context.Context, ticks <-chan time.Time) {
+	for {
+		select {
+		case now := <-ticks:
+			if err := s.Sweep(ctx, now); err != nil && ctx.Err() == nil {
+				s.Log.Warn("cannot erase the assistant's idle conversations", "error", err)
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package manual
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/kljensen/snowball/english"
+
+	"respool/internal/search"
+)
+
+const (
+	// The usual constants of BM25.
+	saturation, lengthWeight = 1.2, 0.6
+	// A word counts this many times in a section's heading, and in its page's title.
+	headingWeight, titleWeight = 4, 2
+	// weakest is the share of the best score below which a passage is not worth its room.
+	weakest = 0.4
+	// maxQuery bounds, in bytes, what is read of a question.
+	maxQuery = 2000
+)
+
+type entry struct {
+	Passage
+	counts map[string]int
+	length int
+}
+
+type index struct {
+	entries    []entry
+	holding    map[string]int // how many passages hold a term
+	meanLength float64
+}
+
+// filler is the stems of words that questions have whatever they are about.
+var filler = strings.Fields("respool happen get need use want keep pleas tell would could mean possibl")
+
+func terms(text string) []string {
+	var stems []string
+	for word := range strings.FieldsSeq(search.Terms(text)) {
+		// The stemmer makes "ad" of "adding".
+		if stem := english.Stem(word, true); stem == "ad" {
+			stems = append(stems, "add")
+		} else if !english.IsStopWord(word) && !slices.Contains(filler, stem) {
+			stems = append(stems, stem)
+		}
+	}
+	return stems
+}
+
+func newIndex(passages []Passage) *index {
+	ix := &index{holding: map[string]int{}}
+	for _, p := range passages {
+		e := entry{Passage: p, counts: map[string]int{}}
+		add := func(text string, weight int) {
+			for _, term := range terms(text) {
+				e.counts[term], e.length = e.counts[term]+weight, e.length+1
+			}
+		}
+		add(p.Text, 1)
+		add(p.Title, titleWeight)
+		add(cmp.Or(p.Heading, p.Title), headingWeight)
+		for term := range e.counts {
+			ix.holding[term]++
+		}
+		ix.entries, ix.meanLength = append(ix.entries, e), ix.meanLength+float64(e.length)/float64(len(passages))
+	}
+	return ix
+}
+
+// Search returns at most limit passages that share words with the query, best first.
+func (m *Manual) Search(query string, limit int) []Passage {
+	ix := m.index()
+	wanted := terms(query[:min(len(query), maxQuery)])
+	slices.Sort(wanted)
+	wanted = slices.Compact(wanted)
+	type hit struct {
+		*entry
+		score float64
+	}
+	var hits []hit
+	for i := range ix.entries {
+		if score := ix.score(&ix.entries[i], wanted); score > 0 {
+			hits = append(hits, hit{&ix.entries[i], score})
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(b.score, a.score) })
+	var found []Passage
+	for _, h := range hits[:min(len(hits), limit)] {
+		if h.score >= hits[0].score*weakest {
+			found = append(found, h.Passage)
+		}
+	}
+	return found
+}
+
+func (ix *index) score(e *entry, wanted []string) (score float64) {
+	damping := saturation * (1 - lengthWeight + lengthWeight*float64(e.length)/ix.meanLength)
+	for _, term := range wanted {
+		count, holding := float64(e.counts[term]), float64(ix.holding[term])
+		rarity := math.Log(1 + (float64(len(ix.entries))-holding+0.5)/(holding+0.5))
+		score += rarity * count * (saturation + 1) / (count + damping)
+	}
+	return score
+}
