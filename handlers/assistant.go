@@ -54,7 +54,7 @@ func (h *handlers) conversation(c echo.Context, status int, page help.Conversati
 	if err != nil {
 		return err
 	}
-	drawn, err := h.draw(c, t.ID, path, t.Seq)
+	drawn, err := h.draw(c, t, path, t.Seq)
 	if err != nil {
 		return err
 	}

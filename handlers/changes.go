@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/account"
 	"respool/internal/catalog"
 	"respool/internal/changes"
 	"respool/internal/fault"
@@ -22,6 +23,8 @@ func (h *handlers) threadFolder(c echo.Context) (thread.Thread, catalog.Workspac
 	w, err := h.Catalog.Workspace(ctx(c), t.Workspace)
 	if err == nil && w.Dir == "" {
 		err = fault.New(fault.NotFound, "This workspace has no folder, so it has no changes to show. Give it one in Settings.")
+	} else if err == nil && !w.Shared && account.Restricted(ctx(c)) {
+		err = fault.New(fault.Forbidden, "The changes in this folder may come from other people's private threads, so only a trusted person can see them.")
 	}
 	return t, w, err
 }

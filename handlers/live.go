@@ -47,14 +47,15 @@ func (w watch) url() string {
 type viewer struct {
 	*handlers
 	watch
-	c       echo.Context
-	feed    *live.Feed // nil unless the page shows a thread
-	shown   *live.Snapshot
-	regions live.Regions
+	c        echo.Context
+	feed     *live.Feed // nil unless the page shows a thread
+	shown    *live.Snapshot
+	regions  live.Regions
+	presence presence
 }
 
 // wakeups says which wake-ups a frame answers.
-type wakeups struct{ lists, settings bool }
+type wakeups struct{ lists, settings, watchers bool }
 
 // live streams a page's changes. It starts from the page's cursor, so a first
 // connection and a reconnection are the same thing.
@@ -70,6 +71,9 @@ func (h *handlers) live(c echo.Context) error {
 	defer own.Close()
 	defer lists.Close()
 	defer settings.Close()
+	watchers := h.Store.Wakes.Watch(store.TopicWatchers(v.thread))
+	defer watchers.Close()
+	defer v.leave()
 	if v.thread != "" {
 		if _, err := h.Store.Admit(ctx(c), v.thread); errors.Is(err, store.ErrNotFound) {
 			return reply(c, http.StatusNotFound, frame{Go: "/"})
@@ -87,7 +91,7 @@ func (h *handlers) live(c echo.Context) error {
 		}
 	}
 
-	f, err := v.next(wakeups{true, true})
+	f, err := v.next(wakeups{true, true, true})
 	if err != nil {
 		return err
 	}
@@ -102,6 +106,7 @@ func (h *handlers) live(c echo.Context) error {
 		if (due || len(f.Patches) > 0 || f.Go != "") && (out.frame(f) != nil || f.Go != "" || c.QueryParam("once") != "") {
 			return nil
 		}
+		v.attend()
 		var why wakeups
 		due = false
 		select {
@@ -112,8 +117,10 @@ func (h *handlers) live(c echo.Context) error {
 			listChanged = lists.C
 		case <-settings.C:
 			why.settings = true
+		case <-watchers.C:
+			why.watchers = true
 		case <-beat.C:
-			due = true
+			due, why.watchers = true, v.shown.Thread.Shared // a place may have run out
 		case <-h.Closing:
 			return nil
 		case <-ctx(c).Done():
@@ -168,7 +175,7 @@ func (v *viewer) nextOfThread(why wakeups) (f frame, regions []*dom.Node, err er
 	switch {
 	case !saved && (v.watch.page != pageUnsaved || was.Seq > 0), saved && !t.VisibleTo(account.From(ctx(v.c)).ID):
 		return frame{Go: "/"}, nil, nil
-	case t.Seq < was.Seq: // the database was restored
+	case t.Seq < was.Seq, was.ID != "" && was.OwnerName != t.OwnerName: // the database was restored, or the names have changed
 		return frame{Go: reload}, nil, nil
 	case v.watch.page != pageExcerpt:
 		if f.Patches, err = v.feed.Diff(ctx(v.c), v.shown, latest); err != nil {
@@ -179,7 +186,7 @@ func (v *viewer) nextOfThread(why wakeups) (f frame, regions []*dom.Node, err er
 
 	regions = []*dom.Node{latest.Queue, nil, nil, nil, nil}
 	since := was.Seq
-	if was.Seq = t.Seq; was != t || why.settings {
+	if was.Seq = t.Seq; was != t || why.settings || why.watchers {
 		if !saved {
 			t = unsaved(v.thread, v.watch.workspace, v.choice)
 		}

@@ -17,8 +17,12 @@ func (h *handlers) stepBody(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	t, err := h.Store.Thread(ctx(c), c.Param("id"))
+	if err != nil {
+		return err
+	}
 	seq, _ := strconv.ParseInt(c.QueryParam("step"), 10, 64) // no step has the seq zero
-	r := transcript.Renderer{Thread: c.Param("id"), Mode: transcript.Mode{ReadOnly: c.QueryParam("at") != ""}}
+	r := transcript.Renderer{Thread: t.ID, Mode: transcript.Mode{Owner: t.OwnerName, ReadOnly: c.QueryParam("at") != ""}}
 	body := r.StepBody(m, seq)
 	if body == nil {
 		return store.ErrNotFound

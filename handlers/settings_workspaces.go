@@ -85,6 +85,13 @@ func (h *handlers) showWorkspace(c echo.Context, status int, w catalog.Workspace
 	if page.Name = w.Name; h.Catalog.CheckDeleteWorkspace(ctx(c), w) != nil {
 		page.Delete = ""
 	}
+	people, err := h.Store.People(ctx(c))
+	if page.Team = w.Shared || len(people) > 1; err == nil && !w.Shared {
+		page.Hidden, err = h.Store.CountOthersThreads(ctx(c), w.ID)
+	}
+	if err != nil {
+		return err
+	}
 	for _, p := range menu.Presets {
 		page.Presets = append(page.Presets, p.Name)
 	}

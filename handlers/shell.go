@@ -11,6 +11,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/account"
 	"respool/internal/catalog"
 	"respool/internal/dom"
 	"respool/internal/fault"
@@ -69,7 +70,9 @@ func (h *handlers) threadList(c echo.Context, w watch) (*dom.Node, error) {
 		return nil, err
 	}
 	open, err := h.Store.InboxSize(ctx(c))
-	return views.ThreadList{Workspace: w.workspace, Threads: threads, Current: w.thread, Inbox: open, Now: time.Now().In(zone(c))}.Node(), err
+	return views.ThreadList{
+		Workspace: w.workspace, Threads: threads, Reader: account.From(ctx(c)).ID, Current: w.thread, Inbox: open, Now: time.Now().In(zone(c)),
+	}.Node(), err
 }
 
 // zone is the reader's time zone, which the page's script leaves in a cookie, or else the server's.
@@ -150,8 +153,17 @@ func (h *handlers) controls(c echo.Context, t thread.Thread, saved bool, leaf st
 	if err != nil {
 		return views.Controls{}, resolved, err
 	}
+	var watchers []thread.Author
+	if !saved {
+		t.Shared = w.Shared
+	} else if t.Shared {
+		if watchers, err = h.Store.Watchers(ctx(c), t.ID); err != nil {
+			return views.Controls{}, resolved, err
+		}
+	}
 	b, err := h.boardOf(c, t, resolved.Plans)
 	return views.Controls{
+		Person: account.From(ctx(c)), Watchers: watchers,
 		Thread: t, Board: b, Saved: saved, Leaf: leaf, Folder: w.Dir != "",
 		Answerer: answerer(resolved), Connection: connection(resolved), Problem: resolved.Problem,
 	}, resolved, err

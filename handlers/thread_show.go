@@ -79,7 +79,7 @@ func (h *handlers) chat(c echo.Context, status int, t thread.Thread, saved bool,
 		h.remember(c, t.Workspace, "")
 		w.page, w.choice = pageUnsaved, t.Choice
 	}
-	drawn, err := h.draw(c, t.ID, path, t.Seq)
+	drawn, err := h.draw(c, t, path, t.Seq)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (h *handlers) chat(c echo.Context, status int, t thread.Thread, saved bool,
 	}
 
 	box.Nonce, box.MaxSize, box.MaxFiles = store.NewID(), attach.MaxSize, run.MaxAttachments
-	page := views.Chat{Controls: controls, Composer: box, Messages: transcript.Messages(t.ID, path, drawn), Queue: transcript.Queue(t.ID, queue)}
+	page := views.Chat{Controls: controls, Composer: box, Messages: transcript.Messages(t.ID, path, drawn), Queue: transcript.Mode{Owner: t.OwnerName}.Queue(t.ID, queue)}
 	if w.page == pageExcerpt {
 		page.Newer = ui.ThreadURL(t.ID, "", "focus", path[len(path)-1].ID)
 	}
@@ -135,11 +135,13 @@ func (h *handlers) stretch(c echo.Context, t thread.Thread) ([]thread.Place, wat
 }
 
 // draw renders a path's messages as they stood at a seq.
-func (h *handlers) draw(c echo.Context, threadID string, path []thread.Place, at int64) ([]*dom.Node, error) {
-	messages, err := h.Store.Messages(ctx(c), threadID, path, at)
+func (h *handlers) draw(c echo.Context, t thread.Thread, path []thread.Place, at int64) ([]*dom.Node, error) {
+	messages, err := h.Store.Messages(ctx(c), t.ID, path, at)
 	drawn := make([]*dom.Node, len(messages))
 	for i, m := range messages {
-		r := transcript.Renderer{Thread: threadID, StepsOpen: m.ID == c.QueryParam("steps"), Found: m.ID == c.QueryParam("focus")}
+		r := transcript.Renderer{
+			Thread: t.ID, Mode: transcript.Mode{Owner: t.OwnerName}, StepsOpen: m.ID == c.QueryParam("steps"), Found: m.ID == c.QueryParam("focus"),
+		}
 		drawn[i] = r.Render(m, path[i].Versions)
 	}
 	return drawn, err
@@ -172,6 +174,10 @@ func agents(menu catalog.Menu) []views.Agent {
 // olderMessages puts the messages above ?message= in front of it.
 func (h *handlers) olderMessages(c echo.Context) error {
 	id := c.Param("id")
+	t, err := h.Store.Thread(ctx(c), id)
+	if err != nil {
+		return err
+	}
 	first, err := h.Store.Place(ctx(c), id, c.QueryParam("message"))
 	if err != nil {
 		return err
@@ -180,7 +186,7 @@ func (h *handlers) olderMessages(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	drawn, err := h.draw(c, id, path, store.Now)
+	drawn, err := h.draw(c, t, path, store.Now)
 	if err != nil {
 		return err
 	}

@@ -61,3 +61,8 @@ func (l *Log) For(a thread.Author, fn func() error) error {
 	l.by = a
 	return fn()
 }
+
+// CountOthersThreads counts the threads in a workspace that are not the person's, which sharing it would open.
+func (q queries) CountOthersThreads(ctx context.Context, workspace string) (int, error) {
+	return one(ctx, q, scanValue[int], `SELECT count(*) FROM threads WHERE workspace = $1 AND purpose = '' AND owner <> $2`, workspace, actor(ctx))
+}

@@ -11,13 +11,14 @@ import (
 const threadColumns = `id, workspace, owner, purpose, title, title_source, preset, model, agent, pinned, archived, updated_at,
 	seq, status, leaf, input_tokens, output_tokens, cost, priced, unpriced, context_used, context_size,
 	board_seq, own_message, own_agent, own_waiting, delegated_message, delegated_agent, delegated_waiting,
-	purpose <> 'assistant' AND (SELECT w.shared FROM workspaces w WHERE w.id = threads.workspace)`
+	purpose <> 'assistant' AND (SELECT w.shared FROM workspaces w WHERE w.id = threads.workspace),
+	COALESCE((SELECT p.name FROM workspaces w, people p WHERE w.id = threads.workspace AND w.shared AND p.id = threads.owner AND threads.purpose <> 'assistant'), '')`
 
 func scanThread(rows *sql.Rows, t *thread.Thread) error {
 	own, delegated := &t.Runs[thread.Own], &t.Runs[thread.Delegated]
 	return rows.Scan(&t.ID, &t.Workspace, &t.Owner, &t.Purpose, &t.Title, &t.TitleSource, &t.Preset, &t.Model, &t.Agent, &t.Pinned, &t.Archived, &t.UpdatedAt,
 		&t.Seq, &t.State, &t.Leaf, &t.Usage.Input, &t.Usage.Output, &t.Usage.Cost, &t.Usage.Priced, &t.Usage.Unpriced, &t.ContextUsed, &t.ContextSize,
-		&t.BoardSeq, &own.Message, &own.Agent, &own.Waiting, &delegated.Message, &delegated.Agent, &delegated.Waiting, &t.Shared)
+		&t.BoardSeq, &own.Message, &own.Agent, &own.Waiting, &delegated.Message, &delegated.Agent, &delegated.Waiting, &t.Shared, &t.OwnerName)
 }
 
 // Thread returns a thread's row.

@@ -20,11 +20,14 @@ func (s *Store) Watch(ctx context.Context, threadID, page string, lifetime time.
 		if _, err := tx.Thread(tx.ctx, threadID); err != nil {
 			return err
 		}
+		until := tx.now + lifetime.Milliseconds()
+		if renewed, err := tx.exec(tx.ctx, `UPDATE watchers SET expires_at = $2 WHERE page = $1`, page, until); renewed > 0 || err != nil {
+			return err
+		}
 		tx.wake(TopicWatchers(threadID))
 		return errors.Join(
 			tx.do(`DELETE FROM watchers WHERE thread = $1 AND expires_at < $2`, threadID, tx.now),
-			tx.do(`INSERT INTO watchers (page, thread, person, name, expires_at) VALUES ($1, $2, $3, $4, $5)
-				ON CONFLICT (page) DO UPDATE SET expires_at = $5`, page, threadID, p.ID, p.Name, tx.now+lifetime.Milliseconds()))
+			tx.do(`INSERT INTO watchers (page, thread, person, name, expires_at) VALUES ($1, $2, $3, $4, $5)`, page, threadID, p.ID, p.Name, until))
 	})
 }
 

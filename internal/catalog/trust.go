@@ -17,11 +17,7 @@ func (c *Catalog) person(ctx context.Context, t thread.Thread) (account.Person, 
 	if p := account.From(ctx); p.ID != "" {
 		return p, nil
 	}
-	p := account.Person{ID: cmp.Or(t.Owner, account.Owner), Role: account.Member}
-	if p.ID == account.Owner {
-		p.Role = account.Admin
-	}
-	return p, nil
+	return c.store.Person(ctx, cmp.Or(t.Owner, account.Owner))
 }
 
 // privilegedAgent reports whether an agent acts as the server's own user. Only the kinds that are

@@ -14,6 +14,7 @@ func (f *Feed) Diff(ctx context.Context, from, to *Snapshot) ([]dom.Patch, error
 	if from.Thread.Seq == to.Thread.Seq {
 		return nil, nil
 	}
+	mode := transcript.Mode{Owner: to.Thread.OwnerName}
 	// Both are stretches of paths from the root, so what they share is one stretch.
 	var patches []dom.Patch
 	kept, known := 0, 0 // where the shared stretch ends in from and in to
@@ -30,11 +31,11 @@ func (f *Feed) Diff(ctx context.Context, from, to *Snapshot) ([]dom.Patch, error
 			if is.LastSeq <= from.Thread.Seq && slices.Equal(was.Versions, is.Versions) {
 				continue
 			}
-			before, err := f.draw(ctx, from, was)
+			before, err := f.draw(ctx, from, was, mode)
 			if err != nil {
 				return nil, err
 			}
-			after, err := f.draw(ctx, to, is)
+			after, err := f.draw(ctx, to, is, mode)
 			if err != nil {
 				return nil, err
 			}
@@ -44,7 +45,7 @@ func (f *Feed) Diff(ctx context.Context, from, to *Snapshot) ([]dom.Patch, error
 
 	var added []*dom.Node
 	for _, place := range to.Path[known:] {
-		node, err := f.draw(ctx, to, place)
+		node, err := f.draw(ctx, to, place, mode)
 		if err != nil {
 			return nil, err
 		}
@@ -64,7 +65,7 @@ func (f *Feed) Diff(ctx context.Context, from, to *Snapshot) ([]dom.Patch, error
 	return patches, nil
 }
 
-func (f *Feed) draw(ctx context.Context, s *Snapshot, place thread.Place) (*dom.Node, error) {
+func (f *Feed) draw(ctx context.Context, s *Snapshot, place thread.Place, mode transcript.Mode) (*dom.Node, error) {
 	if node := s.drawn[place.ID]; node != nil {
 		return node, nil
 	}
@@ -72,5 +73,5 @@ func (f *Feed) draw(ctx context.Context, s *Snapshot, place thread.Place) (*dom.
 	if err != nil {
 		return nil, err
 	}
-	return (&transcript.Renderer{Thread: f.thread}).Render(m, place.Versions), nil
+	return (&transcript.Renderer{Thread: f.thread, Mode: mode}).Render(m, place.Versions), nil
 }

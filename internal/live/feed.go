@@ -112,7 +112,8 @@ func (f *Feed) refresh(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	next := &Snapshot{Thread: t, Queue: transcript.Queue(f.thread, queue), drawn: map[string]*dom.Node{}}
+	mode := transcript.Mode{Owner: t.OwnerName}
+	next := &Snapshot{Thread: t, Queue: mode.Queue(f.thread, queue), drawn: map[string]*dom.Node{}}
 
 	if f.latest != nil && f.latest.Thread.Leaf == t.Leaf && f.latest.Thread.UpdatedAt == t.UpdatedAt {
 		// Nothing has entered the tree and no transcript has come, so only what was being written can have changed.
@@ -141,6 +142,7 @@ func (f *Feed) refresh(ctx context.Context) (*Snapshot, error) {
 		if err := f.store.Advance(ctx, f.thread, &d.Message, t.Seq); err != nil {
 			return nil, err
 		}
+		d.renderer.Mode = mode
 		next.drawn[place.ID] = d.renderer.Render(&d.Message, place.Versions)
 	}
 	f.writing = writing

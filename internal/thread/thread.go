@@ -51,6 +51,7 @@ type Thread struct {
 	Workspace   string
 	Owner       string // a person's id
 	Shared      bool   // everyone may open it, because its workspace is shared
+	OwnerName   string // set only while it is Shared
 	Purpose     Purpose
 	Title       string
 	TitleSource TitleSource

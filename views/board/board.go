@@ -61,7 +61,7 @@ func (v View) tasks() *dom.Node {
 		id := "task-" + t.ID
 		kids = append(kids, dom.Box("div", id, dom.Class("entry "+string(t.Status)),
 			ui.Leaf(id+"c", tick(v, id+"c", t)), ui.Leaf(id+"t", taskText(v, id+"t", t)),
-			ui.Leaf(id+"x", remove(v, id+"x", t.ID, t.Title)), ui.Leaf(id+"m", meta(id+"m", taskFacts(t), t.UpdatedAt))))
+			ui.Leaf(id+"x", remove(v, id+"x", t.ID, t.Title)), ui.Leaf(id+"m", meta(id+"m", v.taskFacts(t), t.UpdatedAt))))
 	}
 	return v.section("tasks", "Add a task", "title", kids)
 }
@@ -71,7 +71,7 @@ func (v View) notes() *dom.Node {
 	for _, n := range v.Notes {
 		id := "note-" + n.ID
 		kids = append(kids, dom.Box("div", id, dom.Class("entry"),
-			ui.Leaf(id+"t", noteText(v, id+"t", n)), ui.Leaf(id+"x", remove(v, id+"x", n.ID, n.Text)), ui.Leaf(id+"m", meta(id+"m", who(n.Source), n.At))))
+			ui.Leaf(id+"t", noteText(v, id+"t", n)), ui.Leaf(id+"x", remove(v, id+"x", n.ID, n.Text)), ui.Leaf(id+"m", meta(id+"m", v.who(n.Source, n.By, n.EditedBy), n.At))))
 	}
 	return v.section("notes", "Add a note", "text", kids)
 }
@@ -85,15 +85,22 @@ func (v View) section(id, prompt, field string, kids []*dom.Node) *dom.Node {
 	return dom.Box("section", id, nil, kids...)
 }
 
-func who(source string) string {
+// who names whoever added an entry, and the person who changed it last if that was someone else.
+func (v View) who(source string, by thread.Author, editor *thread.Author) string {
+	name := ui.AgentLabel(source)
 	if source == thread.SourceUser {
-		return "You"
+		name = cmp.Or(by.Label(v.Thread.OwnerName), "You")
 	}
-	return ui.AgentLabel(source)
+	if editor != nil {
+		if other := editor.Label(v.Thread.OwnerName); other != "" && other != name {
+			return name + ", edited by " + other
+		}
+	}
+	return name
 }
 
-func taskFacts(t thread.Task) string {
-	return map[thread.TaskStatus]string{thread.TaskActive: "In progress · ", thread.TaskBlocked: "Blocked · "}[t.Status] + who(t.Source)
+func (v View) taskFacts(t thread.Task) string {
+	return map[thread.TaskStatus]string{thread.TaskActive: "In progress · ", thread.TaskBlocked: "Blocked · "}[t.Status] + v.who(t.Source, t.By, t.EditedBy)
 }
 
 func (v View) progress() string {

@@ -18,6 +18,8 @@ type Mode struct {
 	Inline bool
 	// NoTrace leaves out the internal messages: system prompts, attempts and raw calls.
 	NoTrace bool
+	// Owner names the owner of a shared thread, for what they did while it was private.
+	Owner string
 	// File, if set, gives a file's address in place of the thread's own. It is trusted, and may be a data URL.
 	File func(thread.Attachment) string
 	// CSV, if set, is the path that serves the data of tables and charts.

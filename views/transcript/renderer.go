@@ -83,6 +83,9 @@ func (r *Renderer) assistant(v view) []*dom.Node {
 	if len(steps) > 0 || retried(v.Message) {
 		kids = append(kids, r.work(v, steps))
 	}
+	if verdicts := v.verdicts(); verdicts != "" {
+		kids = append(kids, ui.Leaf(v.id+"y", decided(v.id+"y", verdicts)))
+	}
 	kids = append(kids, answer...)
 	for _, a := range v.OpenApprovals() {
 		kids = append(kids, ui.Leaf("a"+a.ID, approvalCard(v, a)))

@@ -93,6 +93,9 @@ func (r *Renderer) body(v view, s *thread.Step) *dom.Node {
 	}
 	if s.Action != nil {
 		kids = append(kids, ui.Leaf(id+"a", action(v, id+"a", s.Action)))
+		if verdict := v.verdict(s.Action.Tool.Approval); verdict != "" {
+			kids = append(kids, ui.Leaf(id+"y", paragraph(id+"y", "hint", verdict)))
+		}
 	}
 	return dom.Box("div", id+"b", dom.Class("step-body"), kids...)
 }
