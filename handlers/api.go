@@ -17,12 +17,16 @@ import (
 
 // bind reads a JSON body, whatever its declared type. An empty body is the zero value.
 func bind[T any](c echo.Context) (T, error) {
-	var v T
 	data, err := io.ReadAll(c.Request().Body)
 	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))); err != nil || len(data) == 0 {
-		return v, err
+		return *new(T), err
 	}
-	err = json.Unmarshal(data, &v)
+	return decodeBody[T](data)
+}
+
+func decodeBody[T any](data []byte) (T, error) {
+	var v T
+	err := json.Unmarshal(data, &v)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return v, fault.New(fault.Invalid, "The field %q cannot be a JSON %s.", wrong.Field, wrong.Value)
 	} else if ok {

@@ -96,6 +96,7 @@ func New(opts Options) http.Handler {
 	h.notificationRoutes(g)
 	h.shareRoutes(e, g)
 	h.apiRoutes(g.Group("/api"))
+	h.evalAPIRoutes(g.Group("/api/storage"))
 	return e
 }
 

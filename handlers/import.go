@@ -35,7 +35,9 @@ func (h *handlers) importRoutes(g *echo.Group) {
 }
 
 // takesImport reports whether a route's body may be as large as an export.
-func takesImport(route string) bool { return route == apiImportURL || route == settings.ImportURL }
+func takesImport(route string) bool {
+	return route == apiImportURL || route == settings.ImportURL || route == caseImportRoute
+}
 
 // startImport takes the body as the file, or else a multipart form's first file and its field "workspace".
 func (h *handlers) startImport(c echo.Context) (*importer.Job, error) {

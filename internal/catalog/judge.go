@@ -12,9 +12,9 @@ import (
 
 // JudgeModel is the model that judges an eval, with its failover.
 type JudgeModel struct {
-	Chain         llm.Chain
-	NoStream      bool
-	ContextTokens int
+	Chain    llm.Chain
+	NoStream bool
+	Info     llm.ModelInfo // of the chain's first
 }
 
 func (c *Catalog) judgePlan(choice string) (plan, error) {
@@ -45,5 +45,5 @@ func (c *Catalog) JudgeModel(ctx context.Context, choice string) (JudgeModel, er
 	}
 	p.learnModels(ctx)
 	chain := c.chain(p)
-	return JudgeModel{chain, !c.opts.Config.Chat.StreamingEnabled, p.channel.info(chain.Targets[0].ModelID).ContextTokens}, nil
+	return JudgeModel{chain, !c.opts.Config.Chat.StreamingEnabled, p.channel.info(chain.Targets[0].ModelID)}, nil
 }

@@ -10,7 +10,6 @@ import (
 	"respool/internal/agent"
 	"respool/internal/catalog"
 	"respool/internal/eval"
-	"respool/internal/eval/judge"
 	"respool/internal/fault"
 	"respool/internal/thread"
 	"respool/store"
@@ -53,9 +52,4 @@ func (s *Service) stage(ctx context.Context, t thread.Thread) (catalog.Stage, er
 		stage.Dir = folderOf(r.ID)
 	}
 	return stage, nil
-}
-
-func (s *Service) judgeOf(ctx context.Context, choice string) (judge.Judge, error) {
-	model, err := s.opts.Catalog.JudgeModel(ctx, choice)
-	return judge.Judge(model), err
 }

@@ -84,8 +84,7 @@ func (s *Service) casesOf(ctx context.Context, req eval.Request) (cases []eval.C
 
 // permit refuses a run that the person may not make, or that could only end in errors.
 func (s *Service) permit(ctx context.Context, r eval.Run, cases []eval.Case) error {
-	p := account.From(ctx)
-	trusted := p.ID == "" || p.Trusted()
+	trusted := !account.Restricted(ctx)
 	if i := slices.IndexFunc(cases, func(c eval.Case) bool { return c.RealTools }); i >= 0 && !trusted {
 		return fault.New(fault.Forbidden, "The case “%s” runs real tools, which an admin has to grant you.", cases[i].Name)
 	}

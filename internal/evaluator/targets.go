@@ -57,8 +57,23 @@ func (s *Service) namedTargets(ctx context.Context, names []string) ([]eval.Targ
 	return targets, nil
 }
 
-// Judge names the model that judges by default, or is "" when there is none.
-func (s *Service) Judge() string {
-	name, _ := s.opts.Catalog.JudgeName(s.opts.Judge) // Start says what is wrong
-	return name
+// TargetOf reads the name of an agent or a preset, and a model for the latter, either of which may be empty.
+// An agent chooses its own model. A model may leave out its channel, if only one lists it.
+func (s *Service) TargetOf(ctx context.Context, name, model string) (eval.Target, error) {
+	named, err := s.namedTargets(ctx, []string{name})
+	if err != nil {
+		return eval.Target{}, err
+	}
+	target := named[0]
+	if target.Agent != "" || model == "" {
+		return target, nil
+	}
+	offers, err := s.Targets(ctx)
+	offers = slices.DeleteFunc(offers, func(o eval.Offer) bool {
+		return !strings.HasSuffix(o.Model, "/"+model) || !strings.HasPrefix(o.Model, target.Model)
+	})
+	if target.Model = model; len(offers) == 1 {
+		target.Model = offers[0].Model
+	}
+	return target, err
 }

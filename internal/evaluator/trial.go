@@ -136,7 +136,7 @@ func (t *trial) judge(ctx context.Context) error {
 	if err := t.save(ctx); err != nil {
 		return err
 	}
-	judge, err := t.judgeOf(ctx, t.run.Judge)
+	judge, err := t.judgeOf(ctx, t.run.Owner, t.run.Judge)
 	if err == nil {
 		t.report.Judgement, err = judge.Score(ctx, t.spec, t.report.Work)
 	}

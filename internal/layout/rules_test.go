@@ -15,7 +15,7 @@ var rules = []rule{
 	{packages: ".", may: []string{"..."}},
 	{packages: "internal/server", may: []string{"..."}},
 	{packages: "handlers/...", may: []string{"..."}, except: []string{
-		"internal/cli/...", "internal/llm/*", "internal/tool/*", "internal/agent/*", "internal/eval/*",
+		"internal/cli/...", "internal/llm/*", "internal/tool/*", "internal/agent/*", "internal/eval/judge", "internal/eval/storage/...",
 	}},
 	{packages: "views/replay", may: []string{"views/ui", "internal/dom", "internal/markdown", "internal/replay", "internal/thread"}},
 	{packages: "views/share", may: []string{"views/...", "static", "internal/dom", "internal/share/shown", "internal/thread"}},

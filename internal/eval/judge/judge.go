@@ -13,6 +13,7 @@ import (
 
 	"respool/internal/eval"
 	"respool/internal/llm"
+	"respool/internal/thread"
 )
 
 // timeLimit covers the retries and the failover of one question.
@@ -29,8 +30,9 @@ var (
 type Judge struct {
 	Chain    llm.Chain
 	NoStream bool
-	// ContextTokens is the model's, or zero when it is unknown.
-	ContextTokens int
+	Info     llm.ModelInfo // of the chain's first model
+	// Spent is told of each reply, also of one that is of no use. It may be nil.
+	Spent func(model string, usage thread.Usage)
 }
 
 // Score judges the work against the case's outcomes. A reply that does not score each of them is an error.
@@ -43,7 +45,7 @@ func (j Judge) Score(ctx context.Context, c eval.Spec, w eval.Work) (*eval.Judge
 	if err != nil {
 		return nil, err
 	}
-	judgement.Judge = strings.TrimSuffix(reply.Attempt.Channel+"/"+reply.Attempt.Model, "/")
+	judgement.Judge = modelOf(reply)
 	return judgement, nil
 }
 
@@ -81,13 +83,28 @@ func (j Judge) ask(ctx context.Context, system string, c eval.Spec, w eval.Work)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		err = fmt.Errorf("it gave no answer in %.0f minutes", timeLimit.Minutes())
 	}
+	if err == nil && j.Spent != nil {
+		j.Spent(modelOf(reply), j.usage(reply))
+	}
 	return reply, err
+}
+
+func modelOf(reply llm.Reply) string {
+	return strings.TrimSuffix(reply.Attempt.Channel+"/"+reply.Attempt.Model, "/")
+}
+
+func (j Judge) usage(reply llm.Reply) thread.Usage {
+	u := thread.Usage(reply.Usage)
+	if u.Cost == nil && reply.Attempt.Channel == j.Chain.Targets[0].Channel && j.Info.InputPrice != nil && j.Info.OutputPrice != nil {
+		u.Cost = new((float64(u.Input)**j.Info.InputPrice + float64(u.Output)**j.Info.OutputPrice) / 1e6)
+	}
+	return u
 }
 
 // budget is in bytes. At two a token, dense JSON still leaves room for the reply.
 func (j Judge) budget() int {
-	if j.ContextTokens > 0 {
-		return 2 * j.ContextTokens
+	if j.Info.ContextTokens > 0 {
+		return 2 * j.Info.ContextTokens
 	}
 	return 256 << 10
 }

@@ -1,0 +1,193 @@
+package handlers
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/eval"
+	"respool/internal/fault"
+)
+
+// runJSON adds what clients of Agent Health read, whose runs have one target and no repeats.
+type runJSON struct {
+	eval.Run
+	AgentKey string `json:"agentKey"`
+	// Results has the first trial of each case, by the case's id.
+	Results map[string]resultJSON `json:"results"`
+}
+
+type resultJSON struct {
+	ReportID string `json:"reportId"`
+	standing
+}
+
+func newRunJSON(r eval.Run) runJSON {
+	out := runJSON{Run: r, Results: map[string]resultJSON{}}
+	for _, t := range r.Trials {
+		if t.Target == 0 && t.Repeat == 1 {
+			out.AgentKey, out.Results[r.Cases[t.Case].ID] = r.Targets[0].Label(), resultJSON{t.ReportID, standingOf(t.Verdict)}
+		}
+	}
+	return out
+}
+
+func runsJSON(runs []eval.Run) []runJSON {
+	out := make([]runJSON, len(runs))
+	for i, r := range runs {
+		out[i] = newRunJSON(r)
+	}
+	return out
+}
+
+func (h *handlers) apiEvalRuns(c echo.Context) error {
+	runs, err := h.Evals.Runs(ctx(c), c.QueryParam("benchmarkId"))
+	return answerPage(c, "evaluationRuns", runsJSON(runs), err)
+}
+
+func (h *handlers) apiEvalRun(c echo.Context) error {
+	r, err := h.Evals.Run(ctx(c), c.Param("id"))
+	return answer(c, http.StatusOK, newRunJSON(r), err)
+}
+
+func (h *handlers) apiDeleteEvalRun(c echo.Context) error {
+	return answerDeleted(c, h.Evals.DeleteRun(ctx(c), c.Param("id")))
+}
+
+func (h *handlers) apiCompare(c echo.Context) error {
+	comparison, err := h.Evals.Compare(ctx(c), commaList(c.QueryParam("runs"))...)
+	return answer(c, http.StatusOK, comparison, err)
+}
+
+func (h *handlers) apiCancelEvalRun(c echo.Context) error {
+	return answer(c, http.StatusOK, map[string]bool{"cancelled": true}, h.Evals.Cancel(ctx(c), c.Param("id")))
+}
+
+func (h *handlers) apiCancelOfBenchmark(c echo.Context) error {
+	body, err := bind[struct {
+		RunID string `json:"runId"`
+	}](c)
+	if err == nil && body.RunID == "" {
+		err = fault.New(fault.Invalid, `The body needs "runId".`)
+	}
+	if err == nil {
+		err = h.checkRunOf(c, c.Param("id"), body.RunID)
+	}
+	if err == nil {
+		err = h.Evals.Cancel(ctx(c), body.RunID)
+	}
+	return answer(c, http.StatusOK, map[string]bool{"cancelled": true}, err)
+}
+
+func (h *handlers) checkRunOf(c echo.Context, benchmarkID, runID string) error {
+	r, err := h.Evals.Run(ctx(c), runID)
+	if err == nil && r.BenchmarkID != benchmarkID {
+		return fault.New(fault.NotFound, "This benchmark has no such run.")
+	}
+	return err
+}
+
+func (h *handlers) apiExecute(c echo.Context) error {
+	body, err := bind[struct {
+		eval.Request
+		AgentKey string `json:"agentKey"`
+		ModelID  string `json:"modelId"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	body.BenchmarkID = cmp.Or(c.Param("id"), body.BenchmarkID)
+	if body.AgentKey+body.ModelID != "" {
+		target, err := h.Evals.TargetOf(ctx(c), body.AgentKey, body.ModelID)
+		if err != nil {
+			return err
+		}
+		body.Targets = append(body.Targets, target)
+	}
+	r, err := h.Evals.Start(ctx(c), body.Request)
+	if err != nil {
+		return err
+	}
+	return h.streamEvalRun(c, r)
+}
+
+func (h *handlers) apiEvalRunEvents(c echo.Context) error {
+	r, err := h.Evals.Run(ctx(c), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return h.streamEvalRun(c, r)
+}
+
+// streamEvalRun tells of a run from a known state to its end. The run does not depend on it.
+func (h *handlers) streamEvalRun(c echo.Context, last eval.Run) error {
+	out := beginEvents(c, http.StatusOK)
+	defer out.close()
+	var sending sync.Mutex
+	send := func(events ...eval.Event) bool {
+		sending.Lock()
+		defer sending.Unlock()
+		return out.send(func() error { return writeEvalEvents(out, events) }) == nil
+	}
+	if !send(eval.Events(nil, last)...) || !last.Status.Active() {
+		return nil
+	}
+	var beating sync.WaitGroup
+	defer beating.Wait()
+	open, stop := context.WithCancel(ctx(c))
+	defer stop()
+	beating.Go(func() {
+		for {
+			select {
+			case <-time.After(heartbeat):
+				send()
+			case <-open.Done():
+				return
+			}
+		}
+	})
+	for r, err := range h.Evals.Follow(open, last.ID) {
+		if err != nil {
+			_, f := h.explain(c, err)
+			send(eval.Event{Type: eval.EventError, RunID: last.ID, Total: len(last.Trials), Error: f.Message})
+			break
+		}
+		if events := eval.Events(&last, r); len(events) > 0 && !send(events...) {
+			break
+		}
+		last = r
+	}
+	return nil
+}
+
+// writeEvalEvents writes a comment when there are none, which shows that the stream is alive.
+func writeEvalEvents(w io.Writer, events []eval.Event) error {
+	if len(events) == 0 {
+		_, err := io.WriteString(w, ":\n\n")
+		return err
+	}
+	for _, e := range events {
+		shown := struct {
+			eval.Event
+			Run *runJSON `json:"run,omitempty"`
+		}{Event: e}
+		if e.Run != nil {
+			shown.Run = new(newRunJSON(*e.Run))
+		}
+		data, err := json.Marshal(shown)
+		if err == nil {
+			_, err = fmt.Fprintf(w, "data: %s\n\n", data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
