@@ -88,6 +88,7 @@ func New(opts Options) http.Handler {
 	h.pageRoutes(g)
 	h.replayRoutes(g)
 	h.boardRoutes(g)
+	h.voiceRoutes(g)
 	h.settingsRoutes(g)
 	h.importRoutes(g)
 	h.exportRoutes(g)

@@ -38,6 +38,7 @@ func (c *Catalog) knownSecrets(s *snapshot) []string {
 	for _, srv := range s.servers {
 		known = append(known, c.likelySecrets(srv.URL, boundOfServer(srv.MCPServer).Values)...)
 	}
+	known = append(append(known, s.voice.APIKey), c.likelySecrets(s.voice.URL, nil)...)
 	slices.Sort(known)
 	return slices.DeleteFunc(known, func(secret string) bool { return secret == "" })
 }

@@ -33,6 +33,7 @@ type snapshot struct {
 	presets        []Preset
 	servers        []server
 	agents         []outsideAgent
+	voice          VoiceSettings
 	// secrets are the values that no command may see.
 	secrets []string
 	masker  *redact.Masker
@@ -77,6 +78,9 @@ func (c *Catalog) reload(ctx context.Context) error {
 		return err
 	}
 	if next.agents, err = c.loadAgents(ctx); err != nil {
+		return err
+	}
+	if next.voice, err = c.loadVoice(ctx); err != nil {
 		return err
 	}
 	next.secrets, next.masker = c.knownSecrets(next), old.masker

@@ -22,6 +22,7 @@ type Config struct {
 	Tools      Tools                `yaml:"tools" json:"tools"`
 	Agents     []Agent              `yaml:"agents" json:"agents,omitempty"`
 	Evals      Evals                `yaml:"evals" json:"evals"`
+	Voice      Voice                `yaml:"voice" json:"voice"`
 	Assistant  Assistant            `yaml:"assistant" json:"assistant"`
 	OIDC       OIDC                 `yaml:"oidc" json:"oidc"`
 	Limits     Limits               `yaml:"limits" json:"limits"`
@@ -83,6 +84,7 @@ func (c Config) Validate() error {
 		checkList("agents", "name", c.Agents, func(a Agent) string { return a.Name }),
 		under("assistant", c.Assistant.Validate()),
 		under("evals", c.Evals.Validate()),
+		under("voice", c.Voice.Validate()),
 		under("oidc", c.OIDC.Validate()),
 		under("limits", c.Limits.Validate()),
 	)

@@ -56,7 +56,7 @@ var rules = []rule{
 	{packages: "internal/board", may: []string{"store", "internal/run", "internal/thread", "internal/tool"}},
 	{packages: "internal/catalog", may: []string{
 		"internal/board", "store", "internal/account", "internal/agent/...", "internal/changes", "internal/config", "internal/llm/...", "internal/redact", "internal/seal",
-		"internal/thread", "internal/tool/...",
+		"internal/thread", "internal/tool/...", "internal/voice/...",
 	}},
 	{packages: "internal/changes", may: []string{"internal/tool/files"}},
 	{packages: "internal/cli/...", may: []string{
@@ -84,7 +84,7 @@ var rules = []rule{
 		"internal/seal", "internal/thread", "internal/wake",
 	}},
 	{packages: "internal/tool/...", may: []string{"internal/netguard", "internal/thread", "internal/tool/proc"}},
-	{packages: "internal/voice", may: []string{"internal/run", "internal/thread", "internal/tool"}},
+	{packages: "internal/voice/...", may: []string{"store", "internal/board", "internal/run", "internal/thread", "internal/tool"}},
 
 	// These drive the built binary.
 	{packages: "internal/bench/..."},

@@ -28,6 +28,8 @@ func (e Event) Authored() bool {
 	switch e.Data.(type) {
 	case RunStart, RequestAdd:
 		return true
+	case UserMessage:
+		return e.Source == SourceUser || e.Source == SourceVoice
 	}
 	return e.Source == SourceUser
 }

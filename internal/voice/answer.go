@@ -1,0 +1,210 @@
+package voice
+
+import (
+	"context"
+	"encoding/base64"
+	"slices"
+	"time"
+
+	"respool/internal/thread"
+	"respool/internal/voice/realtime"
+	"respool/store"
+)
+
+// maxRounds is how many responses one answer can have, each but the last with tool calls.
+const maxRounds = 25
+
+// answer is the run that the call is writing. It lasts until the page has played all of it.
+type answer struct {
+	message string
+	// by is the person whom it answers.
+	by     string
+	rounds int
+	// responding says that the provider has a response under way, and working that tools are running.
+	responding, working bool
+	stopWork            context.CancelFunc
+	spoke               bool
+	// cut says that the rest is not wanted. unheard holds the items that came after that.
+	cut     bool
+	unheard []string
+	// over says that all of it had been heard by then, and it only waited for a transcript.
+	over    bool
+	failure string
+}
+
+func (a *answer) busy() bool { return a.responding || a.working }
+
+// proceed does whatever has become possible. It follows everything that happens.
+func (c *call) proceed(ctx context.Context) error {
+	a := c.answer
+	if a == nil {
+		if c.row.ID == "" || c.row.Answering() || !c.wantsRun() {
+			return nil
+		}
+		next := store.NewID()
+		return c.hold.Write(ctx, func(l *store.Log) error { return c.claim(l, next) })
+	}
+	if err := c.speak(ctx); err != nil || a.busy() || c.playback.busy() {
+		return err
+	}
+	switch {
+	case a.cut && !a.over:
+		return c.finish(ctx, thread.RunEnd{Status: thread.Stopped})
+	case a.failure != "":
+		return c.finish(ctx, thread.RunEnd{Status: thread.Failed, Error: a.failure})
+	case a.over:
+		return c.finish(ctx, thread.RunEnd{Status: thread.Done})
+	case c.uncommitted() != nil:
+	case c.due && a.rounds == maxRounds:
+		c.due = false
+		return c.finish(ctx, thread.RunEnd{Status: thread.Failed, Error: "It kept calling tools, and was stopped. Say how to go on."})
+	case c.due:
+		return c.respond(ctx)
+	case len(c.turns) == 0:
+		return c.finish(ctx, thread.RunEnd{Status: thread.Done})
+	}
+	return nil
+}
+
+// wantsRun also holds while a transcript is to come: a thread with a run is one that recovery looks at after a crash.
+func (c *call) wantsRun() bool { return c.due || len(c.turns) > 0 }
+
+// claim begins a run under the given id if the lane is free. look then takes it up.
+func (c *call) claim(l *store.Log, id string) (err error) {
+	if !l.Thread.Answering() {
+		c.started = id
+		err = l.Append(id, thread.SourceServer, thread.RunStart{Parent: c.leaf(l.Thread), Agent: thread.SourceVoice})
+	}
+	c.row.Runs = l.Thread.Runs
+	return err
+}
+
+func (c *call) finish(ctx context.Context, end thread.RunEnd) error {
+	message, next := c.answer.message, store.NewID()
+	c.answer = nil
+	return c.hold.Write(ctx, func(l *store.Log) error {
+		err := c.hold.End(l, message, end)
+		if c.row.Runs = l.Thread.Runs; err != nil || !c.wantsRun() {
+			return err
+		}
+		return c.claim(l, next)
+	})
+}
+
+// record adds events to a message of the call, unless a Stop has ended it. Any goroutine may call it.
+func (c *call) record(ctx context.Context, message string, events ...thread.Payload) (open bool, err error) {
+	err = c.hold.Write(ctx, func(l *store.Log) error {
+		if open = l.Thread.Writing(message); !open {
+			return nil
+		}
+		return l.Append(message, thread.SourceVoice, events...)
+	})
+	return open, err
+}
+
+func (c *call) respond(ctx context.Context) error {
+	a := c.answer
+	c.configure()
+	start := thread.ModelStart{Channel: c.setup.Channel, Model: c.setup.Model}
+	if a.rounds++; a.rounds == 1 {
+		start.System = c.told.Instructions
+	}
+	c.due, a.responding, c.lastEvent = false, true, time.Now()
+	c.provider.Respond()
+	_, err := c.record(ctx, a.message, start)
+	return err
+}
+
+// gather takes in a piece of the response.
+func (c *call) gather(e realtime.Event) {
+	switch a := c.answer; {
+	case a == nil || !a.responding:
+	case a.cut:
+		if e.Type == realtime.AudioDelta && !slices.Contains(a.unheard, e.ItemID) {
+			a.unheard = append(a.unheard, e.ItemID)
+			c.provider.Truncate(e.ItemID, 0)
+		}
+	case e.Type == realtime.ItemDone:
+		c.playback.complete(e.Item.ID)
+	case e.Type == realtime.AudioDelta:
+		if pcm, err := base64.StdEncoding.DecodeString(e.Delta); err == nil {
+			c.playback.add(e.ItemID, pcm, "")
+		}
+	default:
+		c.playback.add(e.ItemID, nil, e.Delta)
+	}
+}
+
+// speak logs the words that have been heard, and sends the audio that is next.
+func (c *call) speak(ctx context.Context) (err error) {
+	words := c.playback.words()
+	for pcm := c.playback.next(); pcm != nil; pcm = c.playback.next() {
+		c.page.play(pcm)
+		c.answer.spoke = true
+	}
+	if len(words) > 0 {
+		_, err = c.record(ctx, c.answer.message, words...)
+	}
+	return err
+}
+
+// interrupt is for a person who speaks, types or stops: what they have not heard, the model is to forget.
+func (c *call) interrupt() {
+	c.cancelCountdown()
+	a := c.answer
+	if a == nil || a.cut {
+		return
+	}
+	a.over = a.rounds > 0 && !a.busy() && !c.playback.busy() && !c.due
+	passages := c.playback.passages
+	c.silence()
+	if a.cut = true; a.responding {
+		c.provider.Cancel()
+	}
+	for _, p := range passages {
+		if p.size > 0 {
+			a.unheard = append(a.unheard, p.item)
+			c.provider.Truncate(p.item, p.heard)
+		}
+	}
+}
+
+// silence has the page drop the audio that it holds.
+func (c *call) silence() {
+	if c.playback.busy() {
+		c.playback = playback{epoch: c.playback.epoch + 1}
+		c.page.signal(Signal{Type: "flush", Epoch: c.playback.epoch})
+	}
+}
+
+// responded logs the end of a response, and starts the tools that it asks for.
+func (c *call) responded(ctx context.Context, r realtime.Response) error {
+	a := c.answer
+	if a == nil || !a.responding {
+		return nil
+	}
+	a.responding = false
+	c.playback.completeAll()
+	calls := slices.DeleteFunc(r.Output, func(item realtime.Item) bool { return !item.IsCall() })
+	end := thread.ModelEnd{Finish: "stop"}
+	if u := r.Usage; u != nil {
+		end.Usage = &thread.Usage{Input: u.Input, Output: u.Output, Cached: u.Details.Cached}
+	}
+	switch {
+	case r.Status == "failed":
+		a.failure = "The voice provider could not answer." + quote(r.Details.Error.Message, c.setup.Mask)
+		c.page.notice(a.failure + " Say it again, or check Settings → Voice.")
+	case r.Details.Reason == "content_filter":
+		end.Finish = "filtered"
+	case r.Status == "incomplete":
+		end.Finish = "length"
+	case r.Status == "completed" && len(calls) > 0 && !a.cut:
+		end.Finish = "tool_calls"
+		return c.startWork(ctx, calls, end)
+	}
+	for _, item := range calls {
+		c.provider.Add(realtime.Result(item.CallID, "This call was not made, because the response was cut off."))
+	}
+	_, err := c.record(ctx, a.message, end)
+	return err
+}

@@ -1,0 +1,73 @@
+package voice
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/textproto"
+	"strings"
+	"time"
+
+	"respool/internal/fault"
+	"respool/internal/run"
+	"respool/internal/voice/realtime"
+)
+
+const dictationTimeout = 2 * time.Minute
+
+// Dictation is an OpenAI-compatible transcription endpoint.
+type Dictation struct {
+	Endpoint        realtime.Endpoint
+	Model, Language string
+	Mask            func(string) string
+}
+
+// Transcribe returns the words of a WAV recording, which is kept nowhere.
+func (d Dictation) Transcribe(ctx context.Context, wav []byte) (string, error) {
+	if len(wav) <= 44 || string(wav[:4]) != "RIFF" || string(wav[8:12]) != "WAVE" {
+		return "", fault.New(fault.Invalid, "The recording is empty, or is not a WAV file.")
+	}
+	ctx, cancel := context.WithTimeout(ctx, dictationTimeout)
+	defer cancel()
+	text, err := d.post(ctx, wav)
+	if err != nil {
+		_, err = explain(err, "transcription", d.Mask)
+	}
+	return strings.TrimSpace(text), err
+}
+
+func (d Dictation) post(ctx context.Context, wav []byte) (string, error) {
+	// Writing to memory cannot fail.
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	_ = form.WriteField("model", d.Model)
+	if d.Language != "" {
+		_ = form.WriteField("language", d.Language)
+	}
+	file, _ := form.CreatePart(textproto.MIMEHeader{"Content-Disposition": {multipart.FileContentDisposition("file", "dictation.wav")}, "Content-Type": {"audio/wav"}})
+	_, _ = file.Write(wav)
+	_ = form.Close()
+
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, d.Endpoint.URL, &body)
+	if err != nil {
+		return "", err
+	}
+	req.Header = d.Endpoint.Header.Clone()
+	req.Header.Set("Content-Type", form.FormDataContentType())
+	res, err := realtime.Client().Do(req)
+	if err != nil {
+		return "", err
+	}
+	defer res.Body.Close()
+	if res.StatusCode != http.StatusOK {
+		return "", &realtime.Refusal{Status: res.StatusCode, Message: realtime.Explanation(res.Body)}
+	}
+	var reply struct{ Text *string }
+	if json.NewDecoder(io.LimitReader(res.Body, run.MaxText)).Decode(&reply) != nil || reply.Text == nil {
+		return "", &realtime.Refusal{Status: res.StatusCode}
+	}
+	return *reply.Text, nil
+}
