@@ -21,12 +21,12 @@ type Blob struct {
 // PutBlob stores a file in a thread, or as an upload when threadID is empty.
 func (s *Store) PutBlob(ctx context.Context, threadID, name, mediaType string, data []byte) (thread.Attachment, error) {
 	a := thread.Attachment{Blob: NewID(), Name: name, MediaType: mediaType, Size: int64(len(data))}
-	return a, s.write(ctx, func(tx *tx) error {
+	return a, s.writeBulk(ctx, func(tx *tx) error {
 		if err := tx.do(`DELETE FROM blobs WHERE thread IS NULL AND created_at < $1`, tx.now-uploadLifetime.Milliseconds()); err != nil {
 			return err
 		}
 		return tx.do(`INSERT INTO blobs (id, thread, name, media_type, size, created_at, data, uploader) VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8)`,
-			a.Blob, threadID, name, mediaType, a.Size, tx.now, data, actor(ctx))
+			a.Blob, threadID, name, mediaType, a.Size, tx.now, notNull(data), actor(ctx))
 	})
 }
 

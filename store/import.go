@@ -41,8 +41,9 @@ func (s *Store) Import(ctx context.Context, t thread.Thread, events []thread.Eve
 		var blobs []Blob
 		var err error
 		if blobs, files, err = readSome(files, importBytes); err == nil {
-			err = s.write(ctx, func(tx *tx) (err error) {
-				if log.tx = tx; !begun {
+			before, due := log.Thread, events
+			err = s.writeBulk(ctx, func(tx *tx) (err error) {
+				if log.Thread, log.tx, events = before, tx, due; !begun {
 					err = tx.createHidden(t, start)
 				}
 				if err == nil {
@@ -116,8 +117,8 @@ func (t *tx) createHidden(th thread.Thread, at int64) error {
 
 func (l *Log) putBlobs(blobs []Blob) error {
 	for _, b := range blobs {
-		err := l.tx.change(ErrBlobTaken, `INSERT INTO blobs (id, thread, name, media_type, size, created_at, data) VALUES ($1, $2, $3, $4, $5, $6, COALESCE($7, ''))
-			ON CONFLICT (id) DO UPDATE SET thread = $2 WHERE blobs.thread = $2`, b.Blob, l.Thread.ID, b.Name, b.MediaType, b.Size, l.tx.now, b.Data)
+		err := l.tx.change(ErrBlobTaken, `INSERT INTO blobs (id, thread, name, media_type, size, created_at, data) VALUES ($1, $2, $3, $4, $5, $6, $7)
+			ON CONFLICT (id) DO UPDATE SET thread = $2 WHERE blobs.thread = $2`, b.Blob, l.Thread.ID, b.Name, b.MediaType, b.Size, l.tx.now, notNull(b.Data))
 		if err != nil {
 			return err
 		}

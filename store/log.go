@@ -21,20 +21,26 @@ type Log struct {
 }
 
 // Update runs fn on a thread's log, and returns the row once fn's events are on
-// disk. If fn fails, nothing is written. It runs on the writer, so it must be quick.
+// disk. If fn fails, nothing is written. It holds up other writes, so it must be quick.
+// It may be run again after a failure that passes, so it should change nothing outside by steps.
 func (s *Store) Update(ctx context.Context, id string, fn func(*Log) error) (thread.Thread, error) {
-	return s.update(ctx, id, nil, fn)
+	return s.update(ctx, id, nil, true, fn)
+}
+
+// Settle is Update for the end of a run, which may use the last room on the disk.
+func (s *Store) Settle(ctx context.Context, id string, fn func(*Log) error) (thread.Thread, error) {
+	return s.update(ctx, id, nil, false, fn)
 }
 
 // UpdateOrCreate is Update on a thread that is created first if it does not exist.
 func (s *Store) UpdateOrCreate(ctx context.Context, t thread.Thread, fn func(*Log) error) (thread.Thread, error) {
 	t.Owner = cmp.Or(t.Owner, actor(ctx))
-	return s.update(ctx, t.ID, &t, fn)
+	return s.update(ctx, t.ID, &t, true, fn)
 }
 
-func (s *Store) update(ctx context.Context, id string, create *thread.Thread, fn func(*Log) error) (thread.Thread, error) {
+func (s *Store) update(ctx context.Context, id string, create *thread.Thread, grows bool, fn func(*Log) error) (thread.Thread, error) {
 	var log Log
-	err := s.write(ctx, func(tx *tx) error {
+	err := s.submit(ctx, &job{rowLocked: true, grows: grows, run: func(tx *tx) error {
 		if create != nil {
 			if err := tx.createThread(*create); err != nil && !errors.Is(err, ErrExists) {
 				return err
@@ -54,7 +60,7 @@ func (s *Store) update(ctx context.Context, id string, create *thread.Thread, fn
 			return tx.do(`UPDATE threads SET seq = $2 WHERE id = $1`, id, before.Seq)
 		}
 		return tx.saveThread(log.Thread)
-	})
+	}})
 	return log.Thread, err
 }
 
@@ -169,6 +175,3 @@ func (l *Log) Queue() ([]*thread.Message, error) { return l.tx.Queue(l.tx.ctx, l
 
 // Approvals returns the thread's open approvals.
 func (l *Log) Approvals() ([]thread.Pending, error) { return l.tx.Approvals(l.tx.ctx, l.Thread.ID) }
-
-// Leased is Store.Leased, for a write that depends on the answer.
-func (l *Log) Leased(name string) (bool, error) { return l.store.Leased(l.tx.ctx, name) }

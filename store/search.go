@@ -5,11 +5,20 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"strings"
 
 	"respool/internal/search"
 	"respool/internal/thread"
 )
+
+// termIndex is the part of search that each database does in its own way.
+type termIndex interface {
+	addMessage(t *tx, threadID, message, terms string) error
+	setTitle(t *tx, threadID, title string) error
+	// messages selects the id, thread and message, and titles the thread, of what matches the expression in $1.
+	messages() string
+	titles() string
+	expression(search.Query) string
+}
 
 // index makes a message findable. It is called once, when the message's text is final.
 func (l *Log) index(message string) error {
@@ -24,10 +33,7 @@ func (l *Log) index(message string) error {
 	if terms == "" {
 		return nil
 	}
-	if err := l.tx.do(`INSERT INTO search_messages (thread, message) VALUES ($1, $2)`, l.Thread.ID, message); err != nil {
-		return err
-	}
-	return l.tx.do(`INSERT INTO message_terms (rowid, terms) VALUES (last_insert_rowid(), $1)`, terms)
+	return l.tx.terms.addMessage(l.tx, l.Thread.ID, message, terms)
 }
 
 // indexTitle makes a thread findable by its title, if that has changed.
@@ -35,25 +41,7 @@ func (t *tx) indexTitle(th thread.Thread) error {
 	if th.Purpose != thread.ForChat {
 		return nil
 	}
-	changed, err := t.exec(t.ctx, `INSERT INTO search_titles (thread, title) VALUES ($1, $2)
-		ON CONFLICT (thread) DO UPDATE SET title = $2 WHERE title <> $2`, th.ID, th.Title)
-	if err != nil || changed == 0 {
-		return err
-	}
-	return t.do(`INSERT OR REPLACE INTO title_terms (rowid, terms) VALUES ((SELECT id FROM search_titles WHERE thread = $1), $2)`,
-		th.ID, search.Terms(th.Title))
-}
-
-// matchExpression writes a query for FTS5. Terms hold no quotes, so nothing in one is syntax.
-func matchExpression(query search.Query) string {
-	phrases := make([]string, len(query))
-	for i, p := range query {
-		phrases[i] = `"` + strings.Join(p.Terms, " ") + `"`
-		if p.Prefix {
-			phrases[i] += "*"
-		}
-	}
-	return strings.Join(phrases, " ")
+	return t.terms.setTitle(t, th.ID, th.Title)
 }
 
 // Search finds messages in the threads that the person may see, newest first, and reports whether there are more.
@@ -65,9 +53,9 @@ func (q queries) Search(ctx context.Context, query search.Query, before int64, l
 		return nil, false, nil
 	}
 	found, err := all(ctx, q, func(rows *sql.Rows, h *search.Hit) error { return rows.Scan(&h.Position, &h.Thread.ID, &h.Message) },
-		`SELECT s.id, s.thread, s.message FROM message_terms CROSS JOIN search_messages s CROSS JOIN threads t
-		WHERE message_terms MATCH $1 AND message_terms.rowid < $2 AND s.id = message_terms.rowid AND t.id = s.thread AND `+visibleTo("t", "$4")+`
-		ORDER BY message_terms.rowid DESC LIMIT $3`, matchExpression(query), cmp.Or(before, Now), limit+1, viewer(ctx))
+		`SELECT hit.id, hit.thread, hit.message FROM (`+q.terms.messages()+`) hit CROSS JOIN threads t
+		WHERE hit.id < $2 AND t.id = hit.thread AND `+visibleTo("t", "$4")+` ORDER BY hit.id DESC LIMIT $3`,
+		q.terms.expression(query), cmp.Or(before, Now), limit+1, viewer(ctx))
 	if err != nil {
 		return nil, false, err
 	}
@@ -96,7 +84,6 @@ func (q queries) SearchTitles(ctx context.Context, query search.Query, limit int
 	if len(query) == 0 {
 		return nil, nil
 	}
-	return all(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE id IN (
-			SELECT s.thread FROM title_terms CROSS JOIN search_titles s WHERE title_terms MATCH $1 AND s.id = title_terms.rowid
-		) AND `+visibleTo("threads", "$3")+` ORDER BY updated_at DESC, id LIMIT $2`, matchExpression(query), limit, viewer(ctx))
+	return all(ctx, q, scanThread, `SELECT `+threadColumns+` FROM threads WHERE id IN (`+q.terms.titles()+`)
+		AND `+visibleTo("threads", "$3")+` ORDER BY updated_at DESC, id LIMIT $2`, q.terms.expression(query), limit, viewer(ctx))
 }

@@ -1,6 +1,6 @@
 // Package store keeps threads' logs, their projections and the settings in SQL.
-// All writes go through one connection and are committed in groups; readers have
-// a pool, and are woken after the commit.
+// On SQLite all writes go through one connection and are committed in groups. On
+// PostgreSQL several servers write side by side. Readers have a pool, and are woken after the commit.
 package store
 
 import (
@@ -27,6 +27,8 @@ var (
 	ErrClosed   = errors.New("the database is closed")
 )
 
+var errNewer = errors.New("it was written by a newer version of Respool; upgrade to open it")
+
 // Topics of wake-ups, besides each thread's id.
 const (
 	TopicThreads  = "/threads"  // a thread's title, status or place in the lists
@@ -41,8 +43,10 @@ type Store struct {
 	Wakes wake.Hub
 
 	readers *sql.DB
-	writer  *writer
-	leases  localLeases
+	writer  writer
+	leases  lessor
+	room    room
+	node    *node // nil on SQLite
 }
 
 // Open opens or creates the SQLite database at path and migrates it.
@@ -51,19 +55,19 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{}
+	s := &Store{leases: &localLeases{}, room: room{reserve: reserveFile(path + "-reserve")}}
 	if err = migrate(ctx, writeDB); err == nil {
 		s.readers, err = sql.Open("sqlite", dsn(path, "query_only(1)"))
 	}
 	if err == nil {
-		s.writer, err = startWriter(ctx, writeDB, &s.Wakes)
+		s.writer, err = startSQLiteWriter(ctx, writeDB, &s.Wakes)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the database %s: %w", path, err), writeDB.Close())
 	}
 	s.readers.SetMaxOpenConns(readConnections)
 	s.readers.SetMaxIdleConns(readConnections)
-	s.queries = queries{&statements{db: s.readers}}
+	s.queries = queries{&statements{db: s.readers}, sqliteIndex{}}
 	return s, nil
 }
 
@@ -73,7 +77,7 @@ func dsn(path string, pragmas ...string) string {
 }
 
 func migrate(ctx context.Context, db *sql.DB) error {
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations.FS)
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations.SQLite())
 	if err != nil {
 		return err
 	}
@@ -82,7 +86,7 @@ func migrate(ctx context.Context, db *sql.DB) error {
 		return err
 	}
 	if current > target {
-		return errors.New("it was written by a newer version of Respool; upgrade to open it")
+		return errNewer
 	}
 	_, err = provider.Up(ctx)
 	return err
@@ -90,7 +94,11 @@ func migrate(ctx context.Context, db *sql.DB) error {
 
 // Close finishes the writes under way and closes the database.
 func (s *Store) Close() error {
-	return errors.Join(s.readers.Close(), s.writer.close())
+	err := errors.Join(s.readers.Close(), s.writer.close())
+	if s.node != nil {
+		err = errors.Join(err, s.node.leave())
+	}
+	return err
 }
 
 // NewID returns a random id of 80 bits that is safe in a URL.

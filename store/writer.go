@@ -2,22 +2,21 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"time"
 
-	"respool/internal/wake"
+	"respool/internal/thread"
 )
 
-const maxGroup = 512
-
-// tx is one caller's share of a group commit.
+// tx is one caller's transaction, or its share of a group commit.
 type tx struct {
 	queries
+	execer
 	ctx    context.Context
 	now    int64
+	node   *node // nil on SQLite
 	topics []string
+	ending []func(committed bool)
 }
 
 func (t *tx) do(query string, args ...any) error {
@@ -37,110 +36,37 @@ func (t *tx) change(missing error, query string, args ...any) error {
 // wake names topics to wake once the change is on disk.
 func (t *tx) wake(topics ...string) { t.topics = append(t.topics, topics...) }
 
+// atEnd has fn told how a PostgreSQL transaction ended.
+func (t *tx) atEnd(fn func(committed bool)) { t.ending = append(t.ending, fn) }
+
+func (t *tx) end(committed bool) {
+	for _, fn := range t.ending {
+		fn(committed)
+	}
+	t.ending = nil
+}
+
+// Thread returns a thread's row, which no other write can change until this one has ended.
+func (t *tx) Thread(ctx context.Context, id string) (thread.Thread, error) {
+	if t.node != nil {
+		if err := t.change(ErrNotFound, `SELECT FROM threads WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
+			return thread.Thread{}, err
+		}
+	}
+	return t.queries.Thread(ctx, id)
+}
+
+// job is one write.
 type job struct {
-	run  func(*tx) error
+	run func(*tx) error
+	// rowLocked says that run locks the row that it depends on, and so may overlap with other writes.
+	rowLocked bool
+	// grows says that the write is to be refused while the disk is all but full.
+	grows bool
+
 	tx   tx
 	err  error
 	done chan struct{}
-}
-
-// writer owns the one connection that writes. Whatever arrives during a commit
-// shares the next one, so a busy server pays for few syncs.
-type writer struct {
-	db      *sql.DB
-	conn    *sql.Conn
-	wakes   *wake.Hub
-	jobs    chan *job
-	stop    chan struct{}
-	stopped chan struct{}
-}
-
-func startWriter(ctx context.Context, db *sql.DB, wakes *wake.Hub) (*writer, error) {
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	w := &writer{db, conn, wakes, make(chan *job), make(chan struct{}), make(chan struct{})}
-	go w.loop(tx{queries: queries{&statements{db: conn}}, ctx: context.WithoutCancel(ctx)})
-	return w, nil
-}
-
-// write runs fn on the writer and returns once its changes are on disk, or undone.
-// ctx only limits the wait for a turn, so the result is never in doubt.
-func (s *Store) write(ctx context.Context, fn func(*tx) error) error {
-	j := &job{run: fn, done: make(chan struct{})}
-	select {
-	case s.writer.jobs <- j:
-		<-j.done
-		return j.err
-	case <-s.writer.stopped:
-		return ErrClosed
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (w *writer) loop(base tx) {
-	defer close(w.stopped)
-	for {
-		var group []*job
-		select {
-		case j := <-w.jobs:
-			group = w.gather(j)
-		case <-w.stop:
-			return
-		}
-		failed := commit(base, group)
-		for _, j := range group {
-			if failed != nil {
-				j.err = fmt.Errorf("write to the database: %w", failed)
-			} else if j.err == nil {
-				w.wakes.Wake(j.tx.topics...)
-			}
-			close(j.done)
-		}
-	}
-}
-
-func (w *writer) gather(first *job) []*job {
-	group := []*job{first}
-	for len(group) < maxGroup {
-		select {
-		case j := <-w.jobs:
-			group = append(group, j)
-		default:
-			return group
-		}
-	}
-	return group
-}
-
-// commit runs each job under a savepoint, so that one's failure spares the rest.
-func commit(base tx, group []*job) (err error) {
-	if err := base.do("BEGIN IMMEDIATE"); err != nil {
-		return err
-	}
-	defer func() {
-		if err != nil {
-			_ = base.do("ROLLBACK") // SQLite has already rolled back after some errors
-		}
-	}()
-	for _, j := range group {
-		if err := base.do("SAVEPOINT job"); err != nil {
-			return err
-		}
-		j.tx = base
-		j.tx.now = time.Now().UnixMilli()
-		if j.err = j.safely(); j.err != nil {
-			if err := base.do("ROLLBACK TO job"); err != nil {
-				return j.err
-			}
-		}
-		if err := base.do("RELEASE job"); err != nil {
-			return err
-		}
-	}
-	return base.do("COMMIT")
 }
 
 func (j *job) safely() (err error) {
@@ -152,8 +78,36 @@ func (j *job) safely() (err error) {
 	return j.run(&j.tx)
 }
 
-func (w *writer) close() error {
-	close(w.stop)
-	<-w.stopped
-	return errors.Join(w.conn.Close(), w.db.Close())
+// writer commits jobs and then wakes their topics.
+type writer interface {
+	write(ctx context.Context, j *job) error
+	close() error
+}
+
+// write runs fn in a transaction and returns once its changes are on disk, or undone. ctx only limits
+// the wait for a turn, so the result is in doubt only with ErrUnreachable. After a lost connection, a deadlock
+// or a full disk fn is run again, so it must not use up or add to anything outside itself.
+func (s *Store) write(ctx context.Context, fn func(*tx) error) error {
+	return s.submit(ctx, &job{run: fn})
+}
+
+// writeBulk is write for what takes up room.
+func (s *Store) writeBulk(ctx context.Context, fn func(*tx) error) error {
+	return s.submit(ctx, &job{run: fn, grows: true})
+}
+
+func (s *Store) submit(ctx context.Context, j *job) error {
+	if j.grows {
+		if err := s.room.ensure(ctx); err != nil {
+			return err
+		}
+	}
+	err := s.writer.write(ctx, j)
+	if diskFault(err) != nil {
+		if failed := s.room.release(ctx); failed != nil || j.grows {
+			return errors.Join(explainDisk(err), failed)
+		}
+		err = s.writer.write(ctx, j)
+	}
+	return explainDisk(err)
 }

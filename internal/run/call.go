@@ -63,7 +63,7 @@ func (c *Call) Write(ctx context.Context, fn func(*store.Log) error) error {
 
 // WriteFirst is Write to a thread that is created unless it exists.
 func (c *Call) WriteFirst(ctx context.Context, fn func(*store.Log) error) error {
-	return c.m.commit(c.thread.ID, func() (thread.Thread, error) { return c.m.store.UpdateOrCreate(ctx, c.thread, fn) })
+	return c.m.changeOrCreate(ctx, c.thread, fn)
 }
 
 // End closes one of the call's runs inside a Write, unless a Stop has, and starts what was waiting for it.

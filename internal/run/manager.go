@@ -25,7 +25,7 @@ type Agents interface {
 
 // Why a run's context is cancelled.
 var (
-	errStopped  = errors.New("stopped")
+	errStopped  = store.ErrStopAsked
 	errShutdown = errors.New("the server is shutting down")
 )
 
@@ -107,20 +107,32 @@ func (m *Manager) spawn(fn func()) bool {
 	return true
 }
 
+// update is a way to write to one thread's log.
+type update func(fn func(*store.Log) error) (thread.Thread, error)
+
 // change writes to a thread's log, and starts the run that the log then calls for.
 func (m *Manager) change(ctx context.Context, threadID string, fn func(*store.Log) error) error {
-	return m.commit(threadID, func() (thread.Thread, error) { return m.store.Update(ctx, threadID, fn) })
+	return m.commit(threadID, func(fn func(*store.Log) error) (thread.Thread, error) { return m.store.Update(ctx, threadID, fn) }, fn)
 }
 
-func (m *Manager) commit(threadID string, write func() (thread.Thread, error)) error {
+// changeOrCreate is change of a thread that is created unless it exists.
+func (m *Manager) changeOrCreate(ctx context.Context, t thread.Thread, fn func(*store.Log) error) error {
+	return m.commit(t.ID, func(fn func(*store.Log) error) (thread.Thread, error) { return m.store.UpdateOrCreate(ctx, t, fn) }, fn)
+}
+
+// settling is the update that ends runs. It goes through for a caller that has left, and on a disk that is all but full.
+func (m *Manager) settling(ctx context.Context, threadID string) update {
+	return func(fn func(*store.Log) error) (thread.Thread, error) {
+		return m.store.Settle(context.WithoutCancel(ctx), threadID, fn)
+	}
+}
+
+func (m *Manager) commit(threadID string, write update, fn func(*store.Log) error) error {
 	if m.ctx.Err() != nil {
 		return fault.New(fault.Unavailable, "The server is shutting down. Try again in a moment.")
 	}
 	s, unlock := m.lock(threadID)
 	defer unlock()
-	t, err := write()
-	if err == nil {
-		m.launch(s, t)
-	}
+	_, err := m.apply(s, write, fn)
 	return err
 }

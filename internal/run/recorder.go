@@ -24,6 +24,7 @@ type recorder struct {
 	thread string
 	id     string // of the message
 	source string
+	lease  *store.Lease
 	abort  context.CancelCauseFunc
 	asked  func(t thread.Thread, message string)
 
@@ -41,8 +42,8 @@ type recorder struct {
 	err     error
 }
 
-func newRecorder(s *store.Store, threadID, message string, abort context.CancelCauseFunc, asked func(thread.Thread, string)) *recorder {
-	return &recorder{store: s, thread: threadID, id: message, message: &thread.Message{ID: message}, abort: abort, asked: asked}
+func newRecorder(s *store.Store, w *worker, asked func(thread.Thread, string)) *recorder {
+	return &recorder{store: s, thread: w.thread.ID, id: w.message, message: &thread.Message{ID: w.message}, lease: w.lease, abort: w.cancel, asked: asked}
 }
 
 // Emit implements agent.Sink.
@@ -111,7 +112,7 @@ func (r *recorder) flush() error {
 	}
 
 	// A stopped run still saves what it has.
-	t, err := r.store.Update(context.Background(), r.thread, func(l *store.Log) error { return l.Append(r.id, r.source, events...) })
+	t, err := r.store.Update(r.lease.Fence(context.Background()), r.thread, func(l *store.Log) error { return l.Append(r.id, r.source, events...) })
 	if err != nil {
 		r.fail(err)
 		r.abort(err)

@@ -61,7 +61,7 @@ func (m *Manager) SendFirst(ctx context.Context, t thread.Thread, msg Message) e
 	if err := cmp.Or(msg.check(), m.Trust.MayUse(ctx, t.Choice)); err != nil {
 		return err
 	}
-	return m.commit(t.ID, func() (thread.Thread, error) { return m.store.UpdateOrCreate(ctx, t, msg.send) })
+	return m.changeOrCreate(ctx, t, msg.send)
 }
 
 func (msg Message) check() error {

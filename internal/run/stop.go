@@ -3,39 +3,92 @@ package run
 import (
 	"context"
 	"errors"
+	"slices"
+	"time"
 
 	"respool/internal/thread"
 	"respool/store"
 )
+
+// stopGrace is how long another node has to stop a run, before the run is ended without it.
+const stopGrace = 5 * time.Second
 
 // Stop ends the thread's runs, delegated ones too, and returns once that is on disk.
 // Partial answers are kept, and the next queued message has its turn.
 func (m *Manager) Stop(ctx context.Context, threadID string) error {
 	s, unlock := m.lock(threadID)
 	workers := s.cancel()
-	t, err := m.store.Update(context.WithoutCancel(ctx), threadID, func(l *store.Log) error {
+	var asked []string
+	_, err := m.apply(s, m.settling(ctx, threadID), func(l *store.Log) error {
+		asked = nil
 		if err := dropRequests(l); err != nil {
 			return err
 		}
 		for lane, run := range l.Thread.Runs {
-			if run.Message != "" && workers[lane] == nil {
-				if err := m.end(l, run.Message, thread.RunEnd{Status: thread.Stopped}); err != nil {
-					return err
-				}
+			if run.Message == "" || m.soleWorker(s, lane) {
+				continue
+			}
+			leased, err := l.AskRunToStop(run.Message)
+			if leased {
+				asked = append(asked, run.Message)
+			} else if err == nil {
+				err = m.cutOff(l, run.Message)
+			}
+			if err != nil {
+				return err
 			}
 		}
 		return nil
 	})
-	if err == nil {
-		m.launch(s, t)
-	}
 	unlock()
 	for _, w := range workers {
 		if w != nil && err == nil {
 			err = w.wait(ctx)
 		}
 	}
-	return err
+	if err != nil || len(asked) == 0 {
+		return err
+	}
+	return m.awaitStop(ctx, threadID, asked)
+}
+
+// awaitStop waits for the nodes that were asked to stop writing those messages.
+func (m *Manager) awaitStop(ctx context.Context, threadID string, messages []string) error {
+	changed := m.store.Wakes.Watch(threadID)
+	defer changed.Close()
+	for late := time.After(stopGrace); ; {
+		t, err := m.store.Thread(ctx, threadID)
+		if err != nil || !slices.ContainsFunc(messages, t.Writing) {
+			return err
+		}
+		select {
+		case <-changed.C:
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-late:
+			return m.commit(threadID, m.settling(ctx, threadID), func(l *store.Log) error {
+				for _, message := range messages {
+					if err := m.cutOff(l, message); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		}
+	}
+}
+
+// cutOff stops a run without its worker, if it has one.
+func (m *Manager) cutOff(l *store.Log, message string) error {
+	if !l.Thread.Writing(message) {
+		return nil
+	}
+	if l.Thread.Run(message).Agent != thread.SourceVoice {
+		if err := errors.Join(l.RevokeRun(message), loseOutcomes(l, message, "the server that ran this call did not answer")); err != nil {
+			return err
+		}
+	}
+	return m.end(l, message, thread.RunEnd{Status: thread.Stopped})
 }
 
 // cancel tells the slot's workers to stop, and returns them.

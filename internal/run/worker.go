@@ -3,12 +3,12 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime/debug"
 	"slices"
 	"time"
 
 	"respool/internal/agent"
+	"respool/internal/fault"
 	"respool/internal/thread"
 	"respool/store"
 )
@@ -21,6 +21,8 @@ type worker struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	done    chan struct{}
+	stuck   chan error // says why the end cannot be logged, to whoever waits for it
+	lease   *store.Lease
 	thread  thread.Thread // as it was at the start
 	lane    int
 	message string
@@ -30,41 +32,48 @@ func (w *worker) wait(ctx context.Context) error {
 	select {
 	case <-w.done:
 		return nil
+	case err := <-w.stuck:
+		return err
 	case <-ctx.Done():
 		return ctx.Err()
-	}
-}
-
-// launch starts the workers that the thread's log calls for. The slot is locked.
-func (m *Manager) launch(s *slot, t thread.Thread) {
-	for lane, run := range t.Runs {
-		if run.Message == "" || run.Waiting || run.Agent == thread.SourceVoice || s.active[lane] != nil {
-			continue
-		}
-		w := &worker{done: make(chan struct{}), thread: t, lane: lane, message: run.Message}
-		w.ctx, w.cancel = context.WithCancelCause(m.ctx)
-		if m.spawn(func() { m.work(w) }) {
-			s.active[lane] = w
-		}
 	}
 }
 
 func (m *Manager) work(w *worker) {
 	defer close(w.done)
 	defer w.cancel(nil)
-	rec := newRecorder(m.store, w.thread.ID, w.message, w.cancel, m.Asked)
+	rec := newRecorder(m.store, w, m.Asked)
 	m.log.Debug("run started", "thread", w.thread.ID, "message", w.message)
 	err := m.answer(w, rec)
 	if lost := rec.close(); lost != nil {
-		err = fmt.Errorf("the answer could not be saved: %w", lost)
+		m.log.Error("cannot save an answer", "thread", w.thread.ID, "error", lost)
+		err = unsaved{lost}
 	}
-	for !m.settle(w, rec.seen(), err) {
+	for logged := false; ; logged = true {
+		failed := m.settle(w, rec.seen(), err)
+		if failed == nil {
+			return
+		}
+		if !logged {
+			m.log.Error("cannot log the end of a run, and will keep trying", "thread", w.thread.ID, "error", failed)
+		}
 		select {
+		case w.stuck <- failed:
 		case <-time.After(settleRetry):
 		case <-m.ctx.Done():
-			return // the next start recovers it
+			return // another node or the next start recovers it
 		}
 	}
+}
+
+// unsaved is the result of a run whose events the database refused.
+type unsaved struct{ cause error }
+
+func (u unsaved) Error() string {
+	if f, ok := errors.AsType[*fault.Error](u.cause); ok {
+		return "The rest of this answer could not be saved. " + f.Message
+	}
+	return "The rest of this answer could not be saved. The server's log has the details."
 }
 
 func (m *Manager) answer(w *worker, rec *recorder) (err error) {
@@ -91,38 +100,57 @@ func (m *Manager) answer(w *worker, rec *recorder) (err error) {
 	return a.Run(ctx, agent.Turn{Thread: t.ID, Earlier: m.earlier(w.ctx, t.ID, msg)}, rec)
 }
 
-// settle logs how the agent left the message, and reports whether that is done with.
-func (m *Manager) settle(w *worker, seen int64, result error) bool {
+// settle logs how the agent left the message. After an error it is to be called again.
+func (m *Manager) settle(w *worker, seen int64, result error) error {
 	s, unlock := m.lock(w.thread.ID)
 	defer unlock()
-	stopped := errors.Is(context.Cause(w.ctx), errStopped)
-	t, err := m.store.Update(context.WithoutCancel(w.ctx), w.thread.ID, func(l *store.Log) error { return m.conclude(l, w, seen, result) })
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		m.log.Error("cannot log the end of a run", "thread", w.thread.ID, "error", err)
-		return false
+	current := s.active[w.lane] == w
+	if current {
+		s.active[w.lane] = nil
 	}
-	s.active[w.lane] = nil
-	if err != nil {
-		return true // the thread was deleted
+	var stopped bool
+	t, err := m.apply(s, m.settling(m.ctx, w.thread.ID), func(l *store.Log) error {
+		asked, err := l.ReleaseRun(w.lease)
+		if err != nil {
+			return err
+		}
+		if stopped = asked || errors.Is(context.Cause(w.ctx), errStopped); stopped {
+			return m.end(l, w.message, thread.RunEnd{Status: thread.Stopped})
+		}
+		return m.conclude(l, w, seen, result)
+	})
+	switch {
+	case errors.Is(err, store.ErrNotFound): // the thread was deleted
+		return nil
+	case errors.Is(err, store.ErrLeaseLost):
+		m.log.Warn("a run has lost its lease; another node settles it", "thread", w.thread.ID, "message", w.message)
+		return nil
+	case err != nil:
+		if current {
+			s.active[w.lane] = w
+		}
+		return err
 	}
 	m.log.Debug("run settled", "thread", t.ID, "state", t.State, "result", result)
-	m.launch(s, t)
 	if !t.Writing(w.message) && !stopped {
 		m.Settled(t, w.message)
 	}
 	if result == nil && t.TitleSource == thread.TitleFromText && w.lane == thread.Own && !t.Answering() {
 		m.spawn(func() { m.name(t) })
 	}
-	return true
+	return nil
 }
 
 func (m *Manager) conclude(l *store.Log, w *worker, seen int64, result error) error {
 	cause, waits := context.Cause(w.ctx), errors.Is(result, agent.ErrWaiting)
 	switch {
-	case errors.Is(cause, errStopped):
-		return m.end(l, w.message, thread.RunEnd{Status: thread.Stopped})
 	case errors.Is(cause, errShutdown) && result != nil:
 		return interrupt(l, w.message, "The server was shut down while this answer was being written.")
+	case errors.As(result, new(unsaved)):
+		if err := loseOutcomes(l, w.message, "the result of this call could not be saved"); err != nil {
+			return err
+		}
+		return m.end(l, w.message, thread.RunEnd{Status: thread.Failed, Error: result.Error()})
 	case result != nil && !waits:
 		end := thread.RunEnd{Status: thread.Failed, Error: result.Error()}
 		if _, cut := errors.AsType[agent.Cut](result); cut {

@@ -43,11 +43,27 @@ func (h *Hub) Wake(topics ...string) {
 	defer h.mu.Unlock()
 	for _, topic := range topics {
 		for s := range h.topics[topic] {
-			select {
-			case s.slot <- struct{}{}:
-			default:
-			}
+			s.Raise()
 		}
+	}
+}
+
+// WakeAll is Wake of every topic, for when it is not known what has changed.
+func (h *Hub) WakeAll() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, signals := range h.topics {
+		for s := range signals {
+			s.Raise()
+		}
+	}
+}
+
+// Raise fills this signal's slot alone.
+func (s *Signal) Raise() {
+	select {
+	case s.slot <- struct{}{}:
+	default:
 	}
 }
 

@@ -1,5 +1,5 @@
 -- +goose Up
--- The search index. This file and store/search.go are all that knows FTS5.
+-- The search index. This file and store/search_sqlite.go are all that knows FTS5.
 -- The FTS tables hold no text, and their terms arrive folded from internal/search.
 -- The prefix index serves the starts of words that too many terms share.
 

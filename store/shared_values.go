@@ -1,0 +1,73 @@
+package store
+
+import (
+	"context"
+	"errors"
+)
+
+// TopicSharedValues is woken when one of them changes.
+const TopicSharedValues = "/shared-values"
+
+// SharedValue returns a value that all nodes see alike, or ErrNotFound.
+func (q queries) SharedValue(ctx context.Context, name string) ([]byte, error) {
+	return one(ctx, q, scanValue[[]byte], `SELECT value FROM shared_values WHERE name = $1`, name)
+}
+
+// SetSharedValue stores what SharedValue returns.
+func (s *Store) SetSharedValue(ctx context.Context, name string, value []byte) error {
+	return s.submit(ctx, &job{rowLocked: true, run: func(tx *tx) error { return tx.setSharedValue(name, value) }})
+}
+
+// AgreeOnValue stores what decide makes of a shared value, which is nil at first. No other node
+// decides meanwhile. alone says that no other node is running.
+func (s *Store) AgreeOnValue(ctx context.Context, name string, decide func(stored []byte, alone bool) ([]byte, error)) error {
+	return s.write(ctx, func(tx *tx) error {
+		value, err := tx.SharedValue(tx.ctx, name)
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+		alone := true
+		if tx.node != nil {
+			alone, err = one(tx.ctx, tx.queries, scanValue[bool], `SELECT NOT EXISTS (SELECT FROM nodes WHERE id <> $1 AND expires_at > `+databaseNow+`)`, tx.node.id)
+			if err != nil {
+				return err
+			}
+		}
+		if value, err = decide(value, alone); err != nil {
+			return err
+		}
+		return tx.setSharedValue(name, value)
+	})
+}
+
+func (t *tx) setSharedValue(name string, value []byte) error {
+	t.wake(TopicSharedValues)
+	return t.do(`INSERT INTO shared_values (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2`, name, value)
+}
+
+// SetSignInLink tells the other nodes the digest of the code in this one's sign-in link.
+func (s *Store) SetSignInLink(ctx context.Context, digest string) error {
+	if s.node == nil {
+		return nil
+	}
+	s.node.mu.Lock()
+	s.node.linkSum = digest
+	s.node.mu.Unlock()
+	return s.node.renew(ctx)
+}
+
+// IsSignInLink reports whether a running node has set that digest.
+func (s *Store) IsSignInLink(ctx context.Context, digest string) (bool, error) {
+	if s.node == nil || digest == "" {
+		return false, nil
+	}
+	return one(ctx, s.queries, scanValue[bool], `SELECT EXISTS (SELECT FROM nodes WHERE link_hash = $1 AND expires_at > `+databaseNow+`)`, digest)
+}
+
+// EntriesVersion differs whenever another node may have changed an entry. It is empty when there can be no other node.
+func (s *Store) EntriesVersion(ctx context.Context) (string, error) {
+	if s.node == nil {
+		return "", nil
+	}
+	return one(ctx, s.queries, scanValue[string], `SELECT concat(count(*), ' ', sum(xmin::text::bigint)) FROM entries`)
+}

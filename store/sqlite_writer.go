@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"respool/internal/wake"
+)
+
+const maxGroup = 512
+
+// sqliteWriter owns the one connection that writes. Whatever arrives during a commit
+// shares the next one, so a busy server pays for few syncs.
+type sqliteWriter struct {
+	db      *sql.DB
+	conn    *sql.Conn
+	wakes   *wake.Hub
+	jobs    chan *job
+	stop    chan struct{}
+	stopped chan struct{}
+}
+
+func startSQLiteWriter(ctx context.Context, db *sql.DB, wakes *wake.Hub) (*sqliteWriter, error) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &sqliteWriter{db, conn, wakes, make(chan *job), make(chan struct{}), make(chan struct{})}
+	prepared := &statements{db: conn}
+	go w.loop(tx{queries: queries{prepared, sqliteIndex{}}, execer: prepared, ctx: context.WithoutCancel(ctx)})
+	return w, nil
+}
+
+func (w *sqliteWriter) write(ctx context.Context, j *job) error {
+	j.done = make(chan struct{})
+	select {
+	case w.jobs <- j:
+		<-j.done
+		return j.err
+	case <-w.stopped:
+		return ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (w *sqliteWriter) loop(base tx) {
+	defer close(w.stopped)
+	for {
+		var group []*job
+		select {
+		case j := <-w.jobs:
+			group = w.gather(j)
+		case <-w.stop:
+			return
+		}
+		failed := commit(base, group)
+		for _, j := range group {
+			if failed != nil {
+				j.err = fmt.Errorf("write to the database: %w", failed)
+			} else if j.err == nil {
+				w.wakes.Wake(j.tx.topics...)
+			}
+			close(j.done)
+		}
+	}
+}
+
+func (w *sqliteWriter) gather(first *job) []*job {
+	group := []*job{first}
+	for len(group) < maxGroup {
+		select {
+		case j := <-w.jobs:
+			group = append(group, j)
+		default:
+			return group
+		}
+	}
+	return group
+}
+
+// commit runs each job under a savepoint, so that one's failure spares the rest.
+func commit(base tx, group []*job) (err error) {
+	if err := base.do("BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = base.do("ROLLBACK") // SQLite has already rolled back after some errors
+		}
+	}()
+	for _, j := range group {
+		if err := base.do("SAVEPOINT job"); err != nil {
+			return err
+		}
+		j.tx = base
+		j.tx.now = time.Now().UnixMilli()
+		if j.err = j.safely(); j.err != nil {
+			if err := base.do("ROLLBACK TO job"); err != nil {
+				return j.err
+			}
+		}
+		if err := base.do("RELEASE job"); err != nil {
+			return err
+		}
+	}
+	return base.do("COMMIT")
+}
+
+func (w *sqliteWriter) close() error {
+	close(w.stop)
+	<-w.stopped
+	return errors.Join(w.conn.Close(), w.db.Close())
+}
