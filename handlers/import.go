@@ -136,7 +136,11 @@ func (h *handlers) importPage(c echo.Context) error {
 	for _, w := range all {
 		workspaces = append(workspaces, w.Workspace)
 	}
-	return h.settingsList(c, settings.ImportURL, settings.Import(workspaces, current.ID, archive.MaxUpload, importView(h.Imports.Last(account.From(ctx(c))))))
+	job, err := h.Imports.Last(ctx(c))
+	if err != nil {
+		return err
+	}
+	return h.settingsList(c, settings.ImportURL, settings.Import(workspaces, current.ID, archive.MaxUpload, importView(job)))
 }
 
 func (h *handlers) importForm(c echo.Context) error {
@@ -153,13 +157,23 @@ func (h *handlers) importForm(c echo.Context) error {
 
 // importStatus answers when the import has ended, or after a moment, so that a page can ask again at once.
 func (h *handlers) importStatus(c echo.Context) error {
-	job := h.Imports.Last(account.From(ctx(c)))
-	awaitImport(c, job)
+	job, err := h.Imports.Last(ctx(c))
+	if err == nil {
+		awaitImport(c, job)
+		job, err = h.Imports.Last(ctx(c)) // another node's job does not change by itself
+	}
+	if err != nil {
+		return err
+	}
 	return morph(c, ui.Leaf(settings.ImportStatusID, settings.ImportStatus(importView(job))))
 }
 
 func (h *handlers) stopImport(c echo.Context) error {
-	if job := h.Imports.Last(account.From(ctx(c))); job != nil {
+	job, err := h.Imports.Last(ctx(c))
+	if err != nil {
+		return err
+	}
+	if job != nil {
 		job.Stop()
 		awaitImport(c, job)
 	}

@@ -100,6 +100,7 @@ func New(ctx context.Context, opts Options) (*Catalog, error) {
 	if err := c.openWorkspaces(ctx); err != nil {
 		return nil, err
 	}
+	c.drafts = drafts{c.sealer}
 	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	c.current.Store(&snapshot{})
 	c.pool = mcp.NewPool(mcp.Options{
@@ -110,6 +111,9 @@ func New(ctx context.Context, opts Options) (*Catalog, error) {
 	if err := c.reload(ctx); err != nil {
 		c.Close()
 		return nil, err
+	}
+	if c.store.Shared() {
+		c.spawn(c.follow)
 	}
 	return c, nil
 }

@@ -1,10 +1,10 @@
 package catalog
 
 import (
-	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"respool/internal/config"
@@ -12,7 +12,7 @@ import (
 
 const (
 	draftLifetime = time.Hour
-	maxDrafts     = 64
+	draftUse      = "draft"
 )
 
 // bound is secrets with the only destination that they may go to.
@@ -21,17 +21,14 @@ type bound struct {
 	destination string
 }
 
-// drafts keeps, in memory, the secrets of forms that are shown again before they
-// are saved. The form carries the draft's id in their place.
-type drafts struct {
-	mu   sync.Mutex
-	held []draft // oldest first
-}
+// drafts keeps the secrets of forms that are shown again before they are saved. The form carries
+// the draft's id in their place, which is the draft encrypted, so that any node can take the form.
+type drafts struct{ sealer sealer }
 
 type draft struct {
-	bound
-	id      string
-	expires time.Time
+	Secrets     secrets
+	Destination string
+	Expires     time.Time
 }
 
 // hold adds what was typed to what the draft earlier holds for the same destination.
@@ -54,21 +51,21 @@ func (d *drafts) hold(typed bound, earlier string) (id string, held secrets) {
 	if held.empty() {
 		return "", held
 	}
-	id = rand.Text()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.held = append(d.held[max(0, len(d.held)+1-maxDrafts):], draft{bound{held, typed.destination}, id, time.Now().Add(draftLifetime)})
-	return id, held
+	plain, err := json.Marshal(draft{held, typed.destination, time.Now().Add(draftLifetime)})
+	if err != nil {
+		return "", secrets{}
+	}
+	return base64.RawURLEncoding.EncodeToString(d.sealer.Seal(plain, draftUse)), held
 }
 
 func (d *drafts) get(id string) bound {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.held = slices.DeleteFunc(d.held, func(h draft) bool { return time.Now().After(h.expires) })
-	if i := slices.IndexFunc(d.held, func(h draft) bool { return h.id == id }); i >= 0 {
-		return d.held[i].bound
+	sealed, err := base64.RawURLEncoding.DecodeString(id)
+	plain, ok := d.sealer.Open(sealed, draftUse)
+	var held draft
+	if err != nil || !ok || json.Unmarshal(plain, &held) != nil || time.Now().After(held.Expires) {
+		return bound{}
 	}
-	return bound{}
+	return bound{held.Secrets, held.Destination}
 }
 
 // Draft names secrets that were typed into a form and are not saved yet.

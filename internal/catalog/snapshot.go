@@ -27,6 +27,7 @@ const (
 
 // snapshot is the merged settings at one moment. It is never changed.
 type snapshot struct {
+	version  string // of the entries that it was read from
 	channels []*channel
 	// defaultChannel names no channel when there is none, or when the file names one that is missing.
 	defaultChannel string
@@ -65,6 +66,9 @@ func (c *Catalog) edit(ctx context.Context, change func(*snapshot) error) error 
 func (c *Catalog) reload(ctx context.Context) error {
 	old, next := c.current.Load(), &snapshot{}
 	var err error
+	if next.version, err = c.store.EntriesVersion(ctx); err != nil {
+		return err
+	}
 	if next.channels, err = c.loadChannels(ctx, old); err != nil {
 		return err
 	}

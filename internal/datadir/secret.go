@@ -38,6 +38,16 @@ func (d *Dir) Secret(name string) (string, error) {
 	return secret, nil
 }
 
+// SetSecret replaces what the named file holds.
+func (d *Dir) SetSecret(name, secret string) error {
+	d.secrets.Lock()
+	defer d.secrets.Unlock()
+	if err := d.writeWhole(name, secret+"\n"); err != nil {
+		return fmt.Errorf("save a secret: %w", err)
+	}
+	return nil
+}
+
 // writeWhole creates a file with mode 0600 such that a crash leaves all of it or none.
 func (d *Dir) writeWhole(name, text string) error {
 	file, err := os.CreateTemp(d.path, name+".*.tmp")

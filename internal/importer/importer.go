@@ -42,7 +42,7 @@ type Importer struct {
 
 // New erases what a crash left of earlier imports. Call it before runs are recovered.
 func New(ctx context.Context, opts Options) (*Importer, error) {
-	if err := errors.Join(opts.Store.DiscardImports(ctx), os.RemoveAll(opts.Dir)); err != nil {
+	if err := errors.Join(discardLeftovers(ctx, opts.Store), os.RemoveAll(opts.Dir)); err != nil {
 		return nil, fmt.Errorf("clear unfinished imports: %w", err)
 	}
 	m := &Importer{Options: opts, turn: make(chan struct{}, 1), last: map[string]*Job{}}
@@ -99,11 +99,18 @@ func (m *Importer) Start(p account.Person, u *Upload, name, workspace string) (*
 	}
 	ctx, stop := context.WithCancel(account.With(m.ctx, p))
 	done := make(chan struct{})
-	j := &Job{Stop: stop, Done: done, status: Status{Name: name, Workspace: workspace}}
+	j := &Job{id: store.NewID(), Stop: stop, Done: done, status: Status{Name: name, Workspace: workspace}}
+	ctx, ended, err := m.share(ctx, j)
+	if err != nil {
+		stop()
+		u.Discard()
+		return nil, err
+	}
 	m.last[p.ID] = j
 	m.running.Go(func() {
 		defer close(done)
 		defer stop()
+		defer ended()
 		err := m.run(ctx, j, u)
 		u.Discard()
 		j.update(func(s *Status) { s.Ended, s.Problem = true, m.explain(ctx, err) })
@@ -111,11 +118,15 @@ func (m *Importer) Start(p account.Person, u *Upload, name, workspace string) (*
 	return j, nil
 }
 
-// Last returns the job that a person started last, or nil.
-func (m *Importer) Last(p account.Person) *Job {
+// Last returns the job that the person in ctx started last, or nil.
+func (m *Importer) Last(ctx context.Context) (*Job, error) {
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.last[p.ID]
+	local := m.last[account.From(ctx).ID]
+	m.mu.Unlock()
+	if !m.Store.Shared() {
+		return local, nil
+	}
+	return m.lastOnAnyNode(ctx, local)
 }
 
 func (m *Importer) explain(ctx context.Context, err error) *fault.Error {

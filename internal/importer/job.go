@@ -42,6 +42,7 @@ type Job struct {
 	Stop func()
 	Done <-chan struct{}
 
+	id     string
 	mu     sync.Mutex
 	status Status
 }
@@ -84,6 +85,14 @@ func (m *Importer) run(ctx context.Context, j *Job, u *Upload) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
+	ctx, release, err := m.awaitTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := m.Store.DiscardImports(ctx); err != nil { // of a node that died
+		return err
+	}
 	return archive.Reader{
 		Scratch:  m.Dir,
 		Found:    func(c archive.Conversation) error { return m.take(ctx, j, c) },

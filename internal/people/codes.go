@@ -68,7 +68,10 @@ func (s *Service) Recognise(ctx context.Context, code, address string) (e Entry,
 		code = pairing
 		err = s.attempt(ctx, pairingAllowances(address), find)
 	} else if !account.Equal(code, s.link) {
-		err = find()
+		var printed bool // by another node
+		if printed, err = s.Store.IsSignInLink(ctx, account.Digest(code)); err == nil && !printed {
+			err = find()
+		}
 	}
 	if err == nil {
 		e.ticket = t.ID

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"respool/handlers"
+	"respool/internal/account"
 	"respool/internal/agent/tour"
 	"respool/internal/board"
 	"respool/internal/catalog"
@@ -29,7 +30,6 @@ import (
 	"respool/internal/thread"
 	"respool/internal/tool"
 	"respool/static"
-	"respool/store"
 )
 
 // shutdownGrace is how long requests under way have to finish.
@@ -44,9 +44,6 @@ type Process struct {
 
 // Serve runs the server until ctx ends, and then shuts it down in order.
 func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
-	if opts.Config.Database != "" {
-		return errors.New("this version keeps its data in SQLite only; leave database empty in the config file")
-	}
 	level := new(slog.LevelVar)
 	log := newLogger(p.Stderr, opts.Config.Server, level)
 
@@ -55,25 +52,20 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, dir.Close()) }()
-	secretKey, err := dir.Secret("secret.key")
-	if err != nil {
-		return err
-	}
-	if opts.Token == "" {
-		if opts.Token, err = dir.Secret("token"); err != nil {
-			return err
-		}
-	}
-	db, err := store.Open(ctx, dir.Path("respool.db"))
+	db, keys, err := openDatabase(ctx, opts, dir, log)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 
+	opts.Token = keys.Token
 	team := newPeople(db, opts, log)
+	if err := db.SetSignInLink(ctx, account.Digest(team.Link())); err != nil {
+		return err
+	}
 	boards := &board.Service{Store: db, Key: []byte(rand.Text())}
 	cat, err := catalog.New(ctx, catalog.Options{
-		Config: opts.Config, Store: db, SecretKey: secretKey, DataDir: dir.Path(""), Environ: p.Environ,
+		Config: opts.Config, Store: db, SecretKey: keys.secret, DataDir: dir.Path(""), Environ: p.Environ,
 		Secrets: []string{opts.Token, team.Link(), opts.Config.OIDC.ClientSecret}, Logger: log, Version: p.Version, Boards: boards,
 		Agents: []catalog.Builtin{{Name: thread.TourAgent, Title: tour.Title, Description: tour.Description, Agent: tour.Agent{}}},
 		Tools:  []tool.Tool{widgetTool()},
@@ -82,15 +74,11 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		return err
 	}
 	defer cat.Close()
-	shares, err := share.New(db, secretKey, cat.Masker)
+	shares, err := share.New(db, keys.secret, cat.Masker)
 	if err != nil {
 		return err
 	}
-	vapidKey, err := dir.Secret("vapid.key")
-	if err != nil {
-		return err
-	}
-	notifier, err := push.New(push.Options{Store: db, Secret: vapidKey, PublicURL: opts.Config.Server.PublicURL, Allow: opts.Config.Tools.FetchAllow, Log: log})
+	notifier, err := push.New(push.Options{Store: db, Secret: keys.VAPID, PublicURL: opts.Config.Server.PublicURL, Allow: opts.Config.Tools.FetchAllow, Log: log})
 	if err != nil {
 		return err
 	}
@@ -104,7 +92,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	if err != nil {
 		return err
 	}
-	help, stopSweeps := newAssistant(ctx, db, cat, secretKey, log)
+	help, stopSweeps := newAssistant(ctx, db, cat, keys.secret, log)
 	defer stopSweeps()
 	runs := run.NewManager(db, help.Agents(cat), log)
 	help.Runs = runs
@@ -122,11 +110,11 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	evals.Resume()
 
 	closing := make(chan struct{})
-	server := newHTTPServer(handlers.New(handlers.Options{
+	server := newHTTPServer(withCurrentSettings(db, cat, handlers.New(handlers.Options{
 		Store: db, Runs: runs, Boards: boards, Catalog: cat, Imports: imports, Evals: evals, People: team, Shares: shares, Push: notifier,
-		Addr: addr, Proxies: opts.Config.Server.Proxies(), PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", secretKey),
+		Addr: addr, Proxies: opts.Config.Server.Proxies(), PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", keys.secret),
 		Version: p.Version, Build: build(p.Version), Assistant: help, Log: log, Level: level, Closing: closing,
-	}), log)
+	})), log)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	announce(dir, localURL(addr), team.Link(), opts, p.Stdout, log)

@@ -39,6 +39,9 @@ func (s *Service) Open(l Link) (*Feed, func()) {
 		s.feeds[l.Path] = f
 	}
 	s.idle = slices.DeleteFunc(s.idle, func(other *Feed) bool { return other == f })
+	if s.store.Shared() {
+		f.stale.Raise() // the page may come from another node, ahead of that node's wake-up
+	}
 	f.viewers++
 	return f, func() { s.release(f) }
 }
