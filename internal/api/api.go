@@ -1,4 +1,4 @@
-// Package api holds the types of the JSON API. Fields are only ever added.
+// Package api holds the types of the JSON API, whose fields are only ever added, and a client of it.
 package api
 
 import (
@@ -118,6 +118,7 @@ type Message struct {
 	ID     string      `json:"id"`
 	Role   thread.Role `json:"role"`
 	Parent string      `json:"parent,omitempty"`
+	Seq    int64       `json:"seq"` // of the event that put it into the tree, or else into the queue
 	// Source is an outside agent's name, "server" on the report of a delegated request, or "voice" on either side of a call.
 	Source      string              `json:"source,omitempty"`
 	Request     string              `json:"request,omitempty"` // the one that a delegated answer is for

@@ -14,7 +14,7 @@ func FromApproval(a *thread.Approval) Approval {
 
 // FromMessage describes a folded message.
 func FromMessage(m *thread.Message, versions []string) Message {
-	out := Message{ID: m.ID, Role: m.Role, Parent: m.Parent, By: m.By, Attachments: m.Attachments, Queued: m.Status == thread.Queued}
+	out := Message{ID: m.ID, Role: m.Role, Parent: m.Parent, Seq: m.Seq, By: m.By, Attachments: m.Attachments, Queued: m.Status == thread.Queued}
 	if len(versions) > 1 {
 		out.Versions = versions
 	}

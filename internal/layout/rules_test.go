@@ -46,7 +46,7 @@ var rules = []rule{
 	{packages: "internal/agent/loop", may: []string{"internal/attach", "internal/llm", "internal/thread", "internal/tool"}},
 	{packages: "internal/agent/external", may: []string{"store", "internal/attach", "internal/config", "internal/thread", "internal/tool", "internal/tool/proc"}},
 	{packages: "internal/agent/...", may: []string{"internal/agent/external", "internal/thread"}},
-	{packages: "internal/api", may: []string{"internal/thread"}},
+	{packages: "internal/api", may: []string{"internal/eval", "internal/thread"}},
 	{packages: "internal/archive/...", may: []string{"internal/attach", "internal/markdown", "internal/thread"}},
 	{packages: "internal/assistant/...", may: []string{
 		"store", "internal/account", "internal/agent", "internal/agent/loop", "internal/catalog", "internal/eval", "internal/llm", "internal/run",
@@ -62,6 +62,7 @@ var rules = []rule{
 	{packages: "internal/cli/...", may: []string{
 		"internal/api", "internal/cli/*", "internal/config", "internal/datadir", "internal/eval", "internal/listen", "internal/thread",
 	}},
+	{packages: "internal/doctor", may: []string{"store", "internal/api", "internal/catalog", "internal/config", "internal/evaluator", "internal/llm", "internal/thread"}},
 	{packages: "internal/eval/storage/...", may: []string{"internal/config"}},
 	{packages: "internal/eval/judge/...", may: []string{"internal/llm", "internal/thread"}},
 	{packages: "internal/eval/casefile", may: []string{"internal/attach", "internal/thread"}},
