@@ -57,6 +57,8 @@ type Options struct {
 	Level *slog.LevelVar
 	// Closing ends every stream when it is closed.
 	Closing <-chan struct{}
+	// Shutdown makes the server stop, and returns at once.
+	Shutdown func()
 }
 
 type handlers struct {
@@ -96,6 +98,7 @@ func New(opts Options) http.Handler {
 	h.assistantRoutes(g)
 	h.notificationRoutes(g)
 	h.shareRoutes(e, g)
+	h.commandLineRoutes(e, g)
 	h.apiRoutes(g.Group("/api"))
 	h.evalAPIRoutes(g.Group("/api/storage"))
 	return e

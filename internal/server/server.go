@@ -109,11 +109,13 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	}
 	evals.Resume()
 
+	ctx, shutdown := context.WithCancel(ctx)
+	defer shutdown()
 	closing := make(chan struct{})
 	server := newHTTPServer(withCurrentSettings(db, cat, handlers.New(handlers.Options{
 		Store: db, Runs: runs, Boards: boards, Catalog: cat, Imports: imports, Evals: evals, People: team, Shares: shares, Push: notifier,
 		Addr: addr, Proxies: opts.Config.Server.Proxies(), PublicURL: opts.Config.Server.PublicURL, Instance: digest("instance", keys.secret),
-		Version: p.Version, Build: build(p.Version), Assistant: help, Log: log, Level: level, Closing: closing,
+		Version: p.Version, Build: build(p.Version), Assistant: help, Log: log, Level: level, Closing: closing, Shutdown: shutdown,
 	})), log)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -1,0 +1,51 @@
+package handlers
+
+import (
+	"net"
+	"net/http"
+	"os"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/api"
+	"respool/internal/doctor"
+)
+
+// commandLineRoutes are those that the command line needs besides the threads' and the evals'.
+func (h *handlers) commandLineRoutes(e *echo.Echo, g *echo.Group) {
+	e.POST(api.ProofPath, h.apiProof)
+	g.GET("/api/agents", h.apiAgents)
+	g.GET("/api/models", h.apiModels)
+	g.DELETE("/api/threads/:id/queue/:message", h.apiCancelQueued)
+	g.POST("/api/server/doctor", h.apiDoctor, adminOnly)
+	g.POST("/api/server/stop", h.apiShutdown, adminOnly)
+}
+
+func (h *handlers) apiProof(c echo.Context) error {
+	challenge, err := bind[api.Challenge](c)
+	if err != nil {
+		return err
+	}
+	local, _ := ctx(c).Value(http.LocalAddrContextKey).(net.Addr)
+	greeting := api.Greeting{Product: api.Product, Version: h.Version, Nonce: challenge.Nonce, Proof: challenge.Prove(h.People.Token, local)}
+	if greeting.Proof != "" {
+		greeting.PID = os.Getpid()
+	}
+	return c.JSON(http.StatusOK, greeting)
+}
+
+func (h *handlers) apiDoctor(c echo.Context) error {
+	checks := doctor.Doctor{Store: h.Store, Catalog: h.Catalog, Evals: h.Evals}.Diagnose(ctx(c))
+	return c.JSON(http.StatusOK, api.Diagnosis{Checks: checks})
+}
+
+// apiShutdown can still answer, because requests under way have a moment to finish.
+func (h *handlers) apiShutdown(c echo.Context) error {
+	h.Log.Info("stopping, as an admin asked")
+	h.Shutdown()
+	return acknowledge(c, http.StatusAccepted, nil)
+}
+
+func (h *handlers) apiCancelQueued(c echo.Context) error {
+	return acknowledge(c, http.StatusOK, h.Runs.CancelQueued(ctx(c), c.Param("id"), c.Param("message")))
+}
