@@ -29,6 +29,7 @@ type placeFlags struct {
 
 func (f *placeFlags) addAddress(cmd *cobra.Command) {
 	f.set = cmd.Flags()
+	f.set.SortFlags = false
 	f.set.StringVar(&f.host, "host", defaultHost, "`address` to listen on; 0.0.0.0 lets other devices in [RESPOOL_HOST]")
 	f.set.IntVar(&f.port, "port", config.Default().Server.Port, "first `port` to try; 0 picks a free one [RESPOOL_PORT]")
 }

@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"context"
+	"io"
+
 	"github.com/spf13/cobra"
 
+	"respool/internal/cli/lifecycle"
 	"respool/internal/config"
 )
 
@@ -24,10 +28,10 @@ type ServeOptions struct {
 
 func serveCommand(p Program) *cobra.Command {
 	place := placeFlags{getenv: p.Getenv}
-	var noBrowser bool
+	var noBrowser, leashed bool
 	cmd := &cobra.Command{
 		Use:     "serve",
-		Short:   "Start the server",
+		Short:   "Run the server, as respool alone does",
 		Example: "  respool serve --port 8080 --no-browser\n  respool serve --host 0.0.0.0 --data /srv/respool",
 		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -39,7 +43,15 @@ func serveCommand(p Program) *cobra.Command {
 				return err
 			}
 			warn(cmd, cfg)
-			return p.Serve(cmd.Context(), ServeOptions{
+			ctx, stop := context.WithCancel(cmd.Context())
+			defer stop()
+			if leashed {
+				go func() {
+					_, _ = io.Copy(io.Discard, p.Stdin) // an error is an end too
+					stop()
+				}()
+			}
+			return p.Serve(ctx, ServeOptions{
 				Host: place.host, Port: cfg.Server.Port, DataDir: place.data, Config: cfg, NoBrowser: noBrowser, Token: place.token(),
 			})
 		},
@@ -47,6 +59,8 @@ func serveCommand(p Program) *cobra.Command {
 	place.addAddress(cmd)
 	place.addFolder(cmd)
 	cmd.Flags().BoolVar(&noBrowser, "no-browser", false, "do not open a browser [RESPOOL_NO_BROWSER]")
+	cmd.Flags().BoolVar(&leashed, lifecycle.LeashFlag, false, "stop when standard input ends")
+	cmd.Flags().Lookup(lifecycle.LeashFlag).Hidden = true
 	return cmd
 }
 

@@ -26,7 +26,7 @@ func (e *FileError) Error() string {
 // getenv. A mistake in the file is a [*FileError].
 func Load(path string, getenv func(string) string) (Config, error) {
 	c := Default()
-	c.Server.ReuseExistingServer = getenv("CI") == ""
+	c.Server.ReuseExistingServer = !InCI(getenv)
 	if path != "" {
 		if err := c.readFile(path, getenv); err != nil {
 			return Config{}, err

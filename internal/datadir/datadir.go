@@ -2,13 +2,14 @@
 package datadir
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -17,6 +18,8 @@ const (
 	lockFile = "lock"
 	// The address has a file of its own because Windows lets no other process read a locked one.
 	addressFile = "address"
+	// lockPatience outlasts the moment for which [InUse] holds the lock.
+	lockPatience = 300 * time.Millisecond
 )
 
 // Dir is a data folder that this process holds.
@@ -53,13 +56,14 @@ func Open(dir string) (*Dir, error) {
 		return nil, fmt.Errorf("create the data folder: %w", err)
 	}
 	d := &Dir{path: path, lock: flock.New(filepath.Join(path, lockFile))}
-	locked, err := d.lock.TryLock()
-	if err != nil {
+	wait, cancel := context.WithTimeout(context.Background(), lockPatience)
+	defer cancel()
+	locked, err := d.lock.TryLockContext(wait, lockPatience/10)
+	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("lock the data folder %s: %w", path, err)
 	}
 	if !locked {
-		address, _ := os.ReadFile(d.Path(addressFile)) // the refusal stands without it
-		return nil, &InUseError{Dir: path, URL: strings.TrimSpace(string(address))}
+		return nil, &InUseError{Dir: path, URL: Address(path)}
 	}
 	// A server that was killed leaves its address behind.
 	if err := d.forgetAddress(); err != nil {
@@ -71,7 +75,7 @@ func Open(dir string) (*Dir, error) {
 // Path returns the absolute path of a file in the folder; Path("") is the folder itself.
 func (d *Dir) Path(name string) string { return filepath.Join(d.path, name) }
 
-// Announce records this server's address for the message that a second server gets. It must hold no sign-in code.
+// Announce records this server's address for client commands and a second server. It must hold no sign-in code.
 func (d *Dir) Announce(url string) error {
 	if err := os.WriteFile(d.Path(addressFile), []byte(url+"\n"), 0o600); err != nil {
 		return fmt.Errorf("record the server's address: %w", err)

@@ -1,0 +1,155 @@
+package follow
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"respool/internal/api"
+	"respool/internal/cli/screen"
+	"respool/internal/fault"
+	"respool/internal/thread"
+)
+
+// Policy says who answers what a run asks.
+type Policy int
+
+// The policies.
+const (
+	// Prompt asks the person at the terminal.
+	Prompt Policy = iota
+	// AllowTools allows every tool call. A question, or the step limit, still goes to the person, or else is declined.
+	AllowTools
+	// DenyAll declines everything.
+	DenyAll
+)
+
+// WaitingError says that a run waits for a decision that nobody here can make. The run is left waiting.
+type WaitingError struct{ Title string }
+
+func (e *WaitingError) Error() string { return "the run waits for a decision: " + e.Title }
+
+func (f *follower) settleApprovals(ctx context.Context) error {
+	for _, m := range f.active {
+		for _, a := range m.OpenApprovals() {
+			// What has been held back may have settled the next one too.
+			if f.settled[a.ID] || len(f.held) > 0 {
+				continue
+			}
+			f.settled[a.ID] = true
+			if err := f.settle(ctx, m, a); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *follower) settle(ctx context.Context, m *thread.Message, a *thread.Approval) error {
+	var d api.Decision
+	switch {
+	case f.Policy == AllowTools && a.Type == thread.ApproveTool:
+		d.Allow = new(true)
+	case f.Policy == DenyAll || f.Policy == AllowTools && f.Keyboard == nil:
+		d.Allow = new(false)
+	case f.Keyboard == nil && !f.print.watching:
+		return &WaitingError{a.Title}
+	case f.Keyboard == nil:
+		f.print.remark(screen.Yellow, "Waiting for a decision at "+f.Client.ThreadURL(f.Thread)+": "+a.Title)
+		return nil
+	default:
+		var err error
+		if d, err = f.prompt(ctx, m, a); d.Allow == nil {
+			return err
+		}
+	}
+	err := api.Persist(ctx, func() error { return f.Client.Decide(ctx, f.Thread, a.ID, d) })
+	if api.IsCode(err, fault.Conflict) {
+		f.print.remark(screen.Yellow, "That had been decided already.")
+		return nil
+	}
+	// A rule that it added answers the calls beside it too, and the events that say so are yet to come.
+	if err == nil && d.Always {
+		for _, other := range m.OpenApprovals() {
+			f.settled[other.ID] = f.settled[other.ID] || other.Rule != nil && *other.Rule == *a.Rule
+		}
+	}
+	return err
+}
+
+// prompt asks the person, and withdraws the question, giving no decision, if it is settled elsewhere.
+func (f *follower) prompt(ctx context.Context, m *thread.Message, a *thread.Approval) (api.Decision, error) {
+	f.Screen.Progress("")
+	asking, withdraw := context.WithCancel(ctx)
+	watched := make(chan struct{})
+	go func() {
+		defer close(watched)
+		for asking.Err() == nil {
+			select {
+			case next := <-f.arrivals:
+				if f.held = append(f.held, next); next.err != nil || closes(next.event, m, a) {
+					withdraw()
+				}
+			case <-asking.Done():
+			}
+		}
+	}()
+	d, err := ask(asking, f.Keyboard, f.Screen.Err, a)
+	withdraw()
+	<-watched
+	switch {
+	case err == nil:
+		return d, nil
+	case errors.Is(err, io.EOF):
+		return api.Decision{}, &WaitingError{a.Title}
+	case ctx.Err() == nil && f.held[len(f.held)-1].err == nil:
+		f.print.remark(screen.Dim, "That was settled elsewhere.")
+	}
+	return api.Decision{}, ctx.Err()
+}
+
+func closes(e thread.Event, m *thread.Message, a *thread.Approval) bool {
+	switch d := e.Data.(type) {
+	case thread.ApprovalDecision:
+		return d.Approval == a.ID
+	case thread.RunEnd:
+		return e.Message == m.ID
+	}
+	return false
+}
+
+func ask(ctx context.Context, keys *screen.Keyboard, out *screen.Stream, a *thread.Approval) (api.Decision, error) {
+	out.Println(screen.Yellow.Of("? "), screen.Bold.Of(screen.Line(a.Title)))
+	if a.Type == thread.ApproveQuestion {
+		return answerQuestion(ctx, keys, out, a.Widget)
+	}
+	if a.Widget != nil {
+		showRequest(out, *a.Widget)
+	}
+	prompt := "Allow? y: once, n [reason]: no"
+	if a.Type == thread.ApproveContinue {
+		prompt = "Continue? y or n"
+	} else if a.Rule != nil {
+		prompt = "Allow? y: once, a: always (" + screen.Line(screen.Exact(a.Rule.Tool+" "+a.Rule.Scope)) + "), n [reason]: no"
+	}
+	for {
+		line, err := keys.Ask(ctx, prompt+" >")
+		if err != nil {
+			return api.Decision{}, err
+		}
+		// Only a bare word allows: "a different file, please" must not.
+		switch word, reason, _ := strings.Cut(line, " "); strings.TrimRight(strings.ToLower(word), ",.:") {
+		case "y", "yes":
+			if reason == "" {
+				return api.Decision{Allow: new(true)}, nil
+			}
+		case "a", "always":
+			if reason == "" && a.Rule != nil {
+				return api.Decision{Allow: new(true), Always: true}, nil
+			}
+		case "n", "no":
+			return api.Decision{Allow: new(false), Reason: strings.TrimSpace(reason)}, nil
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"respool/internal/cli/screen"
+)
+
+const (
+	// maxQuestion is the server's limit on a message.
+	maxQuestion = 1 << 20
+	// inputPatience is how long a pipe may stay open before the person is told why nothing happens.
+	inputPatience = 3 * time.Second
+)
+
+// question joins the arguments and any piped input. The argument "-" reads the input even from a terminal.
+func (s *session) question(ctx context.Context, args []string) (string, error) {
+	words := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-" })
+	text := strings.TrimSpace(strings.Join(words, " "))
+	if file, ok := s.Stdin.(*os.File); s.Stdin != nil && (!ok || !screen.IsTerminal(file) || len(words) < len(args)) {
+		piped, err := s.readInput(ctx)
+		if err != nil {
+			return "", err
+		}
+		if strings.TrimSpace(piped) != "" {
+			text = strings.Trim(text+"\n\n"+piped, "\r\n")
+		}
+	}
+	if len(text) > maxQuestion {
+		return "", errors.New("the question is over 1 MB; shorten it, or attach the text with --file")
+	}
+	return text, nil
+}
+
+func (s *session) readInput(ctx context.Context) (string, error) {
+	var data []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		// Windows programs write UTF-16, with a byte order mark.
+		data, err = io.ReadAll(io.LimitReader(transform.NewReader(s.Stdin, unicode.BOMOverride(transform.Nop)), maxQuestion+1))
+		read <- err
+	}()
+	for notice := time.After(inputPatience); ; {
+		select {
+		case <-notice:
+			s.Err.Linef(screen.Dim, "Waiting for the end of standard input…")
+		case <-ctx.Done():
+			return "", ctx.Err()
+		case err := <-read:
+			if err != nil {
+				return "", fmt.Errorf("read standard input: %w", err)
+			}
+			if bytes.IndexByte(data, 0) >= 0 || len(data) <= maxQuestion && !utf8.Valid(data) {
+				return "", errors.New("the piped input is not UTF-8 text; attach a file with --file")
+			}
+			return string(data), nil
+		}
+	}
+}
+
+// checkFile finds a wrong name before anything is started or sent.
+func checkFile(name string) error {
+	info, err := os.Stat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("there is no file %s", name)
+	case err == nil && info.IsDir():
+		return fmt.Errorf("%s is a folder, not a file", name)
+	}
+	return err
+}
+
+// openInput opens a file, or standard input for "-", and gives its size if that is known.
+func (s *session) openInput(name string) (io.ReadCloser, int64, error) {
+	if name == "-" {
+		return io.NopCloser(s.Stdin), 0, nil
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, 0, errors.Join(err, file.Close())
+	}
+	return file, info.Size(), nil
+}
+
+func checkInputs(names ...string) error {
+	for _, name := range names {
+		if name == "-" {
+			continue
+		}
+		if err := checkFile(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// writeFile replaces a file only once all of its content has come. A device or a named pipe is written to directly.
+func writeFile(name string, content io.Reader) (size int64, err error) {
+	defer func() {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err // its path would be the temporary file's
+		}
+		if err != nil {
+			err = fmt.Errorf("write %s: %w", name, err)
+		}
+	}()
+	target, mode := name, fs.FileMode(0o644)
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return copyTo(name, os.O_WRONLY, 0, content)
+	} else if err == nil {
+		linked, _ := filepath.EvalSymlinks(name)
+		target, mode = cmp.Or(linked, name), info.Mode().Perm()
+	}
+	partial := fmt.Sprintf("%s.%d.partial", target, os.Getpid())
+	defer os.Remove(partial)
+	if size, err = copyTo(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode, content); err != nil {
+		return 0, err
+	}
+	return size, os.Rename(partial, target)
+}
+
+func copyTo(name string, flag int, mode fs.FileMode, content io.Reader) (int64, error) {
+	file, err := os.OpenFile(name, flag, mode)
+	if err != nil {
+		return 0, err
+	}
+	size, err := io.Copy(file, content)
+	return size, cmp.Or(err, file.Close())
+}
