@@ -97,9 +97,21 @@ type Event struct {
 // Stream opens a stream, which ends by itself if the test waits too long on it.
 func (c *Client) Stream(path string) *Stream {
 	c.t.Helper()
-	res := c.open(http.MethodGet, path, "", nil)
+	return c.stream(http.MethodGet, path, "", nil)
+}
+
+// PostStream sends JSON text, and opens the stream that answers it.
+func (c *Client) PostStream(path, body string) *Stream {
+	c.t.Helper()
+	return c.stream(http.MethodPost, path, "application/json", strings.NewReader(body))
+}
+
+func (c *Client) stream(method, path, contentType string, body io.Reader) *Stream {
+	c.t.Helper()
+	res := c.open(method, path, contentType, body)
 	if res.StatusCode != http.StatusOK {
-		c.t.Fatalf("GET %s: status %d", path, res.StatusCode)
+		refusal, _ := io.ReadAll(res.Body)
+		c.t.Fatalf("%s %s: status %d\n%.2000s", method, path, res.StatusCode, refusal)
 	}
 	return &Stream{res.Body, bufio.NewReader(res.Body), time.AfterFunc(patience, func() { _ = res.Body.Close() })}
 }
