@@ -4,10 +4,8 @@ package judge
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -56,18 +54,17 @@ func (j Judge) Propose(ctx context.Context, c eval.Spec, w eval.Work) ([]string,
 	if err != nil {
 		return nil, err
 	}
-	for _, object := range slices.Backward(objects(reply.Text())) {
-		var given struct {
-			Outcomes []string `json:"outcomes"`
-		}
-		if json.Unmarshal(object, &given) != nil {
-			continue
-		}
-		if outcomes := (eval.Spec{ExpectedOutcomes: given.Outcomes}).Normalized().ExpectedOutcomes; len(outcomes) > 0 {
-			return outcomes[:min(len(outcomes), eval.MaxOutcomes)], nil
-		}
+	given, err := decode[struct {
+		Outcomes []string `json:"outcomes"`
+	}](reply.Text())
+	if err != nil {
+		return nil, err
 	}
-	return nil, errors.New("its reply held no outcomes")
+	outcomes := eval.Spec{ExpectedOutcomes: given.Outcomes}.Normalized().ExpectedOutcomes
+	if len(outcomes) == 0 {
+		return nil, errors.New("its reply held no outcomes")
+	}
+	return outcomes[:min(len(outcomes), eval.MaxOutcomes)], nil
 }
 
 func (j Judge) ask(ctx context.Context, system string, c eval.Spec, w eval.Work) (llm.Reply, error) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,33 +48,43 @@ func (f *flag) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// objects finds a reply's JSON: bare, fenced, or else after some words.
-func objects(text string) []json.RawMessage {
-	found := eval.JSONIn(text)
-	for rest := text; len(found) == 0 || rest != text; {
-		start := strings.Index(rest, "{")
-		if start < 0 {
-			break
-		}
+// outcomesKey marks the object that was asked for.
+var outcomesKey = regexp.MustCompile(`"outcomes"\s*:`)
+
+// decode reads the object with "outcomes" in a reply: bare, fenced or among words. A judge may quote what it is
+// judging, and an agent may have written a verdict for itself, so two that differ are an error, as is a broken one.
+func decode[T any](text string) (value T, err error) {
+	var found json.RawMessage
+	var words strings.Builder
+	for rest := text; rest != ""; {
 		var object json.RawMessage
-		decoder := json.NewDecoder(strings.NewReader(rest[start:]))
-		if decoder.Decode(&object) != nil {
-			return nil // what follows may be a quotation inside an object that was cut off
+		decoder := json.NewDecoder(strings.NewReader(rest))
+		if rest[0] != '{' || decoder.Decode(&object) != nil {
+			words.WriteByte(rest[0])
+			rest = rest[1:]
+			continue
 		}
-		found, rest = append(found, object), rest[start+int(decoder.InputOffset()):]
+		if rest = rest[decoder.InputOffset():]; !outcomesKey.Match(object) {
+			continue
+		}
+		if found != nil && !eval.SameJSON(found, object) {
+			return value, errors.New("its reply holds two answers that differ")
+		}
+		found = object
 	}
-	return found
+	if outcomesKey.MatchString(words.String()) {
+		return value, fmt.Errorf("its JSON is broken or cut off: “%s”", thread.OneLine(text, 120))
+	}
+	if json.Unmarshal(found, &value) != nil {
+		return value, fmt.Errorf("its reply is not the JSON that was asked for: “%s”", thread.OneLine(text, 120))
+	}
+	return value, nil
 }
 
-// parse reads the last JSON of a reply, because a judge may first quote what it is judging.
 func parse(text string, outcomes []string) (*eval.Judgement, error) {
-	found := objects(text)
-	if len(found) == 0 {
-		return nil, fmt.Errorf("its reply is not JSON: “%s”", thread.OneLine(text, 120))
-	}
-	var r reply
-	if json.Unmarshal(found[len(found)-1], &r) != nil {
-		return nil, fmt.Errorf("its reply is not in the form that was asked for: “%s”", thread.OneLine(text, 120))
+	r, err := decode[reply](text)
+	if err != nil {
+		return nil, err
 	}
 	if len(r.Outcomes) != len(outcomes) {
 		return nil, fmt.Errorf("it scored %d outcomes, and the case has %d", len(r.Outcomes), len(outcomes))
