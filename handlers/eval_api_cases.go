@@ -125,6 +125,9 @@ func (h *handlers) apiExportCases(c echo.Context) error {
 		return fault.New(fault.Invalid, "The format must be json, yaml or csv.")
 	}
 	cases, err := h.queriedCases(c)
+	if ids := commaList(c.QueryParam("ids")); err == nil && len(cases) < len(ids) {
+		_, err = h.Evals.CasesByID(ctx(c), ids) // a list may pass over a case that is gone, but a backup must not
+	}
 	if err != nil {
 		return err
 	}

@@ -73,9 +73,11 @@ func (h *handlers) chat(c echo.Context, status int, t thread.Thread, saved bool,
 	if err != nil {
 		return err
 	}
-	if saved {
+	switch {
+	case t.Purpose == thread.ForEval:
+	case saved:
 		h.remember(c, t.Workspace, t.ID)
-	} else {
+	default:
 		h.remember(c, t.Workspace, "")
 		w.page, w.choice = pageUnsaved, t.Choice
 	}

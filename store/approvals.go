@@ -24,14 +24,17 @@ func (q queries) Approvals(ctx context.Context, threadID string) ([]thread.Pendi
 	return all(ctx, q, scanPending, selectPending+` AND a.thread = $1 ORDER BY length(a.id), a.id`, threadID)
 }
 
+// attended leaves out the trials of evals, whose requests are answered by the server.
+const attended = ` AND t.purpose <> 'eval' AND `
+
 // Inbox returns the oldest open approvals of the threads that the person may see.
 func (q queries) Inbox(ctx context.Context, limit int) ([]thread.Pending, error) {
-	return all(ctx, q, scanPending, selectPending+` AND `+visibleTo("t", "$2")+` ORDER BY a.at, length(a.id), a.id LIMIT $1`, limit, viewer(ctx))
+	return all(ctx, q, scanPending, selectPending+attended+visibleTo("t", "$2")+` ORDER BY a.at, length(a.id), a.id LIMIT $1`, limit, viewer(ctx))
 }
 
 // InboxSize counts the open approvals of the threads that the person may see.
 func (q queries) InboxSize(ctx context.Context) (int, error) {
-	return one(ctx, q, scanValue[int], `SELECT count(*) FROM approvals a CROSS JOIN threads t WHERE t.id = a.thread AND `+visibleTo("t", "$1"), viewer(ctx))
+	return one(ctx, q, scanValue[int], `SELECT count(*) FROM approvals a CROSS JOIN threads t WHERE t.id = a.thread`+attended+visibleTo("t", "$1"), viewer(ctx))
 }
 
 // AddRule stores a standing permission for the thread's workspace.

@@ -92,6 +92,9 @@ func (c *Catalog) plan(ctx context.Context, t thread.Thread) (plan, error) {
 	if err != nil {
 		return p, err
 	}
+	if t.Purpose == thread.ForEval {
+		preferred = thread.Choice{} // a target must mean the same from one run to the next
+	}
 	p.problem = p.choose(t.Choice, preferred, thread.Choice{Preset: w.Preset})
 	if p.forbids(p.preset.Delegate) {
 		p.preset.Delegate = "" // the preset still answers, but hands nothing on

@@ -36,8 +36,9 @@ type Stager func(context.Context, thread.Thread) (Stage, error)
 // StageTrials must be called before any run starts.
 func (c *Catalog) StageTrials(stager Stager) { c.stager = stager }
 
-// Footing is what an eval needs to know of an agent. For the built-in ones it is the zero value.
+// Footing is what an eval needs to know of an agent. For the built-in agent it is the zero value.
 type Footing struct {
+	Scripted     bool // it calls no model, and its tools only pretend
 	Outside      bool // it runs its own tools
 	Remote       bool // it has no use for a folder
 	TakesContext bool // its protocol has a field for a case's context
@@ -47,7 +48,7 @@ type Footing struct {
 func (c *Catalog) Footing(name string) Footing {
 	a := c.current.Load().agent(name)
 	if a == nil {
-		return Footing{}
+		return Footing{Scripted: c.builtin(name) != nil}
 	}
 	remote := a.Kind == "ag-ui" || a.Kind == "rest"
 	return Footing{Outside: true, Remote: remote, TakesContext: remote || a.Kind == "subprocess"}
@@ -97,6 +98,9 @@ func (c *Catalog) trialAgent(ctx context.Context, t thread.Thread, p plan) (agen
 	}
 	if builtIn, ok := inner.(*loop.Agent); ok && stage.StandIns != nil {
 		builtIn.Tools = c.standIns(p, builtIn.Tools, stage.StandIns)
+	}
+	if paced, ok := inner.(interface{ Hurried() agent.Agent }); ok {
+		a = paced.Hurried()
 	}
 	return withContext{a, stage.Context}, nil
 }

@@ -9,6 +9,8 @@ import (
 	"respool/store"
 )
 
+func completeBenchmark(b *eval.Benchmark, id string) { b.ID = id }
+
 // Benchmarks lists them by name.
 func (s *Service) Benchmarks(ctx context.Context) ([]eval.Benchmark, error) {
 	benchmarks, err := s.benchmarks.list(ctx, "")

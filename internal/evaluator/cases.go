@@ -15,6 +15,8 @@ import (
 
 func versionID(id string, version int) string { return id + ".v" + strconv.Itoa(version) }
 
+func completeCase(c *eval.Case, id string) { c.ID, c.Spec = id, c.Normalized() }
+
 // Cases lists the newest version of each case, by name.
 func (s *Service) Cases(ctx context.Context) ([]eval.Case, error) {
 	cases, err := s.cases.list(ctx, "")

@@ -21,6 +21,8 @@ type collection[T any] struct {
 	storage    storage.Storage
 	kind, noun string
 	owner      func(T) string
+	// complete mends a value that a person may have written or copied by hand. It may be nil.
+	complete func(value *T, id string)
 }
 
 // record is a value with its place in the storage. The revision is empty until it is stored.
@@ -80,6 +82,9 @@ func (c collection[T]) decode(doc storage.Doc) (record[T], error) {
 	r := record[T]{id: doc.ID, parent: doc.Parent, revision: doc.Revision}
 	if err := json.Unmarshal(doc.Body, &r.value); err != nil {
 		return r, fault.New(fault.Unavailable, "The stored %s %s cannot be read (%s). Mend or remove it in the eval storage.", c.noun, doc.ID, err)
+	}
+	if c.complete != nil {
+		c.complete(&r.value, doc.ID)
 	}
 	return r, nil
 }

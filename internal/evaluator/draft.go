@@ -128,7 +128,9 @@ func (c *capture) spec(ctx context.Context) (s eval.Spec, err error) {
 	}
 	for _, m := range c.answers {
 		if m.Agent != "" {
-			c.note(m.Agent + " runs its own tools, so their results are not recorded.")
+			if !c.opts.Catalog.Footing(m.Agent).Scripted {
+				c.note(m.Agent + " runs its own tools, so their results are not recorded.")
+			}
 			continue
 		}
 		calls, err := c.calls(ctx, m, true)

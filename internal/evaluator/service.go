@@ -64,12 +64,12 @@ func New(opts Options) *Service {
 	opts.CaseTimeout = cmp.Or(opts.CaseTimeout, defaultCaseTimeout)
 	s := &Service{
 		opts: opts, store: opts.Store,
-		cases:      collection[eval.Case]{opts.Storage, "cases", "case", func(c eval.Case) string { return c.Owner }},
-		versions:   collection[eval.Case]{opts.Storage, "case-versions", "version of the case", func(c eval.Case) string { return c.Owner }},
-		benchmarks: collection[eval.Benchmark]{opts.Storage, "benchmarks", "benchmark", func(b eval.Benchmark) string { return b.Owner }},
-		runs:       collection[eval.Run]{opts.Storage, "runs", "run", func(r eval.Run) string { return r.Owner }},
-		reports:    collection[eval.Report]{opts.Storage, "reports", "report", func(r eval.Report) string { return r.Owner }},
-		active:     collection[struct{}]{opts.Storage, "active-runs", "run", func(struct{}) string { return "" }},
+		cases:      collection[eval.Case]{opts.Storage, "cases", "case", func(c eval.Case) string { return c.Owner }, completeCase},
+		versions:   collection[eval.Case]{opts.Storage, "case-versions", "version of the case", func(c eval.Case) string { return c.Owner }, nil},
+		benchmarks: collection[eval.Benchmark]{opts.Storage, "benchmarks", "benchmark", func(b eval.Benchmark) string { return b.Owner }, completeBenchmark},
+		runs:       collection[eval.Run]{opts.Storage, "runs", "run", func(r eval.Run) string { return r.Owner }, nil},
+		reports:    collection[eval.Report]{opts.Storage, "reports", "report", func(r eval.Report) string { return r.Owner }, nil},
+		active:     collection[struct{}]{opts.Storage, "active-runs", "run", func(struct{}) string { return "" }, nil},
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	opts.Catalog.StageTrials(s.stage)

@@ -92,13 +92,13 @@ func (s *Service) permit(ctx context.Context, r eval.Run, cases []eval.Case) err
 		if s.opts.Catalog.Footing(target.Agent).Outside && !trusted {
 			return fault.New(fault.Forbidden, "%s runs real tools, which an admin has to grant you.", target.Agent)
 		}
-		if err := s.opts.Catalog.CheckTarget(ctx, thread.Thread{Workspace: r.Workspace, Owner: r.Owner, Choice: choiceOf(target)}); err != nil {
+		if err := s.opts.Catalog.CheckTarget(ctx, thread.Thread{Workspace: r.Workspace, Owner: r.Owner, Purpose: thread.ForEval, Choice: choiceOf(target)}); err != nil {
 			return err
 		}
 	}
-	if slices.ContainsFunc(cases, func(c eval.Case) bool { return len(c.ExpectedOutcomes) > 0 }) {
+	if i := slices.IndexFunc(cases, func(c eval.Case) bool { return len(c.ExpectedOutcomes) > 0 }); i >= 0 {
 		if _, err := s.opts.Catalog.JudgeName(r.Judge); err != nil {
-			return fault.New(fault.Invalid, "Expected outcomes need a model to judge them. %s", err)
+			return fault.New(fault.Invalid, "The case “%s” has expected outcomes, which need a model to judge them. %s Exact checks need none.", cases[i].Name, err)
 		}
 	}
 	return nil

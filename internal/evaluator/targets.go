@@ -51,10 +51,23 @@ func (s *Service) namedTargets(ctx context.Context, names []string) ([]eval.Targ
 		case name == eval.Target{}.Label():
 			targets = append(targets, eval.Target{})
 		default:
-			return nil, fault.New(fault.Invalid, "There is no agent, preset or channel named “%s”.", thread.OneLine(name, 100))
+			return nil, s.noSuchTarget(ctx, name)
 		}
 	}
 	return targets, nil
+}
+
+func (s *Service) noSuchTarget(ctx context.Context, name string) error {
+	offers, err := s.Targets(ctx)
+	if err != nil {
+		return err
+	}
+	names := make([]string, len(offers))
+	for i, offer := range offers {
+		names[i] = offer.Name
+	}
+	return fault.New(fault.Invalid, "There is no agent, preset or channel named “%s”. These can be run: %s.",
+		thread.OneLine(name, 100), thread.OneLine(strings.Join(names, ", "), 300))
 }
 
 // TargetOf reads the name of an agent or a preset, and a model for the latter, either of which may be empty.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"respool/internal/catalog"
 	"respool/internal/eval"
 	"respool/internal/fault"
 	"respool/internal/thread"
@@ -20,9 +20,10 @@ const keptOfStep, keptOfAnswer = 8 << 10, 64 << 10
 // thread, so a driver can take it up wherever another has left it.
 type trial struct {
 	*driver
-	index  int
-	report eval.Report
-	spec   eval.Spec
+	index   int
+	report  eval.Report
+	spec    eval.Spec
+	footing catalog.Footing // of the target
 }
 
 // try brings a trial to its verdict. An error says that the run cannot go on for now.
@@ -63,87 +64,6 @@ func (t *trial) open(ctx context.Context) (err error) {
 		t.note(t.index, t.report)
 	}
 	return err
-}
-
-// decide has the agent work and the work judged. Its error is the trial's.
-func (t *trial) decide(ctx context.Context) (eval.Verdict, string, error) {
-	c, err := patiently(ctx, func() (eval.Case, error) { return t.CaseVersion(ctx, t.report.CaseID, t.report.CaseVersion) })
-	if err != nil {
-		return "", "", err
-	}
-	t.spec, t.report.RealTools = c.Spec, realTools(t.opts.Catalog.Footing(t.report.Target.Agent), t.report.Target, c.Spec)
-	begun, err := t.begin(ctx)
-	if err != nil {
-		return "", "", err
-	}
-	late, err := t.attend(ctx, !begun)
-	if err != nil {
-		return "", "", err
-	}
-	answers, err := t.answers(ctx)
-	if err != nil {
-		return "", "", err
-	}
-	t.report.Work = eval.WorkOf(answers...)
-	if !late {
-		err = failure(answers)
-	}
-	if err != nil {
-		return "", "", err
-	}
-	for _, check := range t.spec.Checks {
-		t.report.Checks = append(t.report.Checks, check.Apply(t.report.Work))
-	}
-	if late {
-		return t.overdue()
-	}
-	if len(t.spec.ExpectedOutcomes) > 0 {
-		err = t.judge(ctx)
-	}
-	verdict, reason := eval.Decide(t.report.Checks, t.report.Judgement)
-	return verdict, reason, err
-}
-
-// overdue decides a trial that was stopped for taking too long: a failure by its own limit, and an error by the server's.
-func (t *trial) overdue() (eval.Verdict, string, error) {
-	i := slices.IndexFunc(t.report.Checks, func(c eval.CheckResult) bool { return c.Type == eval.MaxSeconds && !c.Passed })
-	if i < 0 {
-		return "", "", fault.New(fault.Invalid, "The agent did not finish in %s, and was stopped. The limit is evals.caseTimeout.", t.opts.CaseTimeout)
-	}
-	verdict, reason := eval.Decide(t.report.Checks[i:], nil)
-	return verdict, reason, nil
-}
-
-// failure says why the last answer is not one to judge.
-func failure(answers []*thread.Message) error {
-	if len(answers) == 0 {
-		return fault.New(fault.Invalid, "The agent gave no answer.")
-	}
-	switch last := answers[len(answers)-1]; last.Status {
-	case thread.Done:
-		return nil
-	case thread.Stopped:
-		return fault.New(fault.Invalid, "Someone stopped the agent before it had answered.")
-	case thread.Interrupted:
-		return fault.New(fault.Invalid, "The agent was interrupted, and was not run again, so that no tool runs twice. %s", last.Error)
-	default:
-		return fault.New(fault.Invalid, "The agent failed: %s", last.Error)
-	}
-}
-
-func (t *trial) judge(ctx context.Context) error {
-	t.report.Verdict = eval.Judging
-	if err := t.save(ctx); err != nil {
-		return err
-	}
-	judge, err := t.judgeOf(ctx, t.run.Owner, t.run.Judge)
-	if err == nil {
-		t.report.Judgement, err = judge.Score(ctx, t.spec, t.report.Work)
-	}
-	if err != nil {
-		return fault.New(fault.Invalid, "The judge failed: %s.", strings.TrimSuffix(err.Error(), "."))
-	}
-	return nil
 }
 
 // answers returns what follows the prompt in the trial's thread, oldest first.

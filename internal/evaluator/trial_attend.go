@@ -58,15 +58,16 @@ func (t *trial) timeLimit() time.Duration {
 	return limit
 }
 
-// goOn continues an interrupted answer from its last finished step. No call is made again: one that was running has
-// an unknown outcome. An outside agent is not continued, because nobody knows which tools it has run.
+// goOn takes up an interrupted answer. One without side effects begins again, so that its time is that of a whole
+// answer. One with real tools continues from its last finished step, and makes no call again. An outside agent is
+// not continued, because nobody knows which tools it has run.
 func (t *trial) goOn(ctx context.Context, th thread.Thread) error {
 	last, err := t.store.Message(ctx, th.ID, th.Leaf, th.Seq)
 	switch {
-	case err != nil || last.Status != thread.Interrupted || last.Request != "" || t.opts.Catalog.Footing(last.Agent).Outside:
+	case err != nil || last.Status != thread.Interrupted || last.Request != "" || t.footing.Outside:
 		return err
-	case last.Agent != "":
-		return t.opts.Runs.Retry(ctx, th.ID, last.ID, "") // a scripted agent, which has no tools
+	case !t.report.RealTools:
+		return t.opts.Runs.Retry(ctx, th.ID, last.ID, "")
 	}
 	_, err = t.opts.Runs.Branch(ctx, th.ID, last.LastSeq, "", "")
 	return err
@@ -77,8 +78,12 @@ func (t *trial) answerRequests(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	policy := t.run.Approvals
+	if t.footing.Scripted {
+		policy = eval.ApproveAll
+	}
 	for _, p := range open {
-		d := decision(t.run.Approvals, p.ApprovalRequest)
+		d := decision(policy, p.ApprovalRequest)
 		d.Approval = p.ID
 		err := t.opts.Runs.Decide(ctx, p.Thread, d)
 		// A conflict is a request that a person has answered first, or that has expired.

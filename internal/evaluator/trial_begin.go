@@ -31,14 +31,13 @@ func (t *trial) begin(ctx context.Context) (bool, error) {
 	if err != nil && !errors.Is(err, store.ErrExists) {
 		return false, err
 	}
-	footing := t.opts.Catalog.Footing(t.report.Target.Agent)
-	if t.report.RealTools && !footing.Remote {
-		if err := t.makeFolder(ctx, footing.Outside); err != nil {
+	if t.report.RealTools && !t.footing.Remote {
+		if err := t.makeFolder(ctx); err != nil {
 			return false, err
 		}
 	}
 	msg := run.Message{ID: promptID, Text: t.spec.Prompt()}
-	if footing.TakesContext {
+	if t.footing.TakesContext {
 		msg.Text = t.spec.InitialPrompt
 	}
 	if msg.Attachments, err = t.attach(ctx, t.spec.Files); err != nil {
@@ -59,9 +58,9 @@ func (t *trial) begin(ctx context.Context) (bool, error) {
 }
 
 // makeFolder copies the workspace's folder. An outside agent gets an empty one if there is none.
-func (t *trial) makeFolder(ctx context.Context, outside bool) error {
+func (t *trial) makeFolder(ctx context.Context) error {
 	w, err := t.opts.Catalog.Workspace(ctx, t.run.Workspace)
-	if err != nil || w.Dir == "" && !outside {
+	if err != nil || w.Dir == "" && !t.footing.Outside {
 		return err
 	}
 	if err := copyFolder(ctx, w.Dir, folderOf(t.report.ID), t.opts.Private); err != nil {

@@ -41,6 +41,11 @@ var scenes = []scene{
 const hint = "I am a script and cannot answer that, so here is the next part of the tour. " +
 	"The words I know are **start**, **steps**, **widgets**, **markdown** and **next**."
 
+// Hurried returns the tour at ten times its pace, for a test that nobody reads along with.
+func (Agent) Hurried() agent.Agent {
+	return Agent{Pause: func(ctx context.Context, d time.Duration) error { return sleep(ctx, d/10) }}
+}
+
 // Run implements agent.Agent.
 func (a Agent) Run(ctx context.Context, turn agent.Turn, sink agent.Sink) error {
 	index, understood, err := choose(turn)

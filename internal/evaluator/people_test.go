@@ -1,0 +1,57 @@
+package evaluator_test
+
+import (
+	"net/http"
+	"testing"
+
+	"respool/internal/eval"
+	"respool/internal/llm/llmtest"
+	st "respool/internal/server/servertest"
+)
+
+func TestEachPersonSeesOnlyTheirOwn(t *testing.T) {
+	s, owner := start(t, st.Channel, llmtest.Say("x"))
+	ada, bob := &client{s.Member("Ada").API, t}, &client{s.Member("Bob").API, t}
+	spec := checked("Private", "contains: x")
+	b := ada.benchmark(spec)
+	run, got := ada.ended(ada.begin(eval.Request{BenchmarkID: b}))
+	r := got[0]
+	want(t, r, eval.Passed, "")
+	ada.Get("/api/threads/" + r.Thread).Want(http.StatusOK)
+
+	for _, other := range []*client{bob, owner} {
+		for _, list := range []string{cases, cases + "?ids=" + r.CaseID, benchmarks, runs, reports, reports + "/by-test-case/" + r.CaseID, reports + "/by-benchmark/" + b} {
+			other.Get(list).Want(http.StatusOK, `"total":0`)
+		}
+		for _, path := range []string{cases + "/" + r.CaseID, benchmarks + "/" + b, runs + "/" + run.ID, reports + "/" + r.ID} {
+			other.Get(path).Want(http.StatusNotFound)
+			other.delete(path).Want(http.StatusNotFound)
+		}
+		for _, reply := range []st.Reply{
+			other.Get(cases + "/" + r.CaseID + "/versions"), other.Get(cases + "/" + r.CaseID + "/versions/1"), other.Get(cases + "/export?benchmark=" + b),
+			other.Get(runs + "/" + run.ID + "/events"), other.Get(runs + "/" + run.ID + "/reports"), other.Get("/api/storage/compare?runs=" + run.ID),
+			other.Post(runs+"/"+run.ID+"/cancel", ""), other.Post(benchmarks+"/"+b+"/execute", ""), other.put(reports+"/"+r.ID, `{"note": "x"}`),
+			other.Get("/api/threads/" + r.Thread), other.Post(cases+"/draft", `{"thread": "`+r.Thread+`"}`),
+		} {
+			reply.Want(http.StatusNotFound)
+		}
+		other.Post(runs, st.JSON(eval.Request{CaseIDs: []string{r.CaseID}})).Want(http.StatusBadRequest, "no case with the id")
+		other.put(cases+"/"+r.CaseID, st.JSON(checked("Taken", "contains: y"))).Want(http.StatusConflict)
+		other.Post(cases+"/import?benchmark=Smoke", st.JSON(checked("Private", "contains: y"))).Want(http.StatusOK, `"created":1`).Lacks(b)
+	}
+	ada.Get(cases).Want(http.StatusOK, `"total":1`, `"version":1`)
+	s.Stranger().Get(cases).Want(http.StatusUnauthorized)
+}
+
+func TestRealToolsNeedAGrant(t *testing.T) {
+	s, _ := start(t, withFolder, llmtest.Say("x"))
+	person := s.Member("Ada")
+	ada := &client{person.API, t}
+	spec := checked("Real", "contains: x")
+	spec.RealTools = true
+	req := eval.Request{CaseIDs: ada.add(spec)}
+	ada.Post(runs, st.JSON(req)).Want(http.StatusForbidden, "an admin has to grant")
+	s.Grant(person, true)
+	_, got := ada.ended(ada.begin(req))
+	want(t, got[0], eval.Passed, "")
+}
