@@ -2,26 +2,12 @@ package store_test
 
 import (
 	"errors"
-	"path/filepath"
 	"testing"
 
 	"respool/internal/search"
 	"respool/internal/thread"
 	"respool/store"
 )
-
-func importStore(t *testing.T) *store.Store {
-	t.Helper()
-	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "import.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = db.Close() })
-	if err := db.SaveWorkspace(t.Context(), thread.Workspace{ID: "w", Name: "w"}); err != nil {
-		t.Fatal(err)
-	}
-	return db
-}
 
 // importInParts imports a thread in several writes, and calls between after the first.
 func importInParts(t *testing.T, db *store.Store, between func() error) error {
@@ -48,7 +34,7 @@ func sightings(t *testing.T, db *store.Store) int {
 }
 
 func TestAnImportShowsOnlyOnceItIsWholeAndLetsOthersWrite(t *testing.T) {
-	db := importStore(t)
+	db := open(t)
 	err := importInParts(t, db, func() error {
 		if _, err := db.Blob(t.Context(), "t", "big"); err != nil || sightings(t, db) != 0 {
 			t.Errorf("half-way: %d sightings; the first file: %v", sightings(t, db), err)
@@ -65,7 +51,7 @@ func TestAnImportShowsOnlyOnceItIsWholeAndLetsOthersWrite(t *testing.T) {
 }
 
 func TestAnImportThatFailsHalfWayLeavesNothing(t *testing.T) {
-	db, broken := importStore(t), errors.New("broken")
+	db, broken := open(t), errors.New("broken")
 	if err := importInParts(t, db, func() error { return broken }); !errors.Is(err, broken) {
 		t.Fatal(err)
 	}
@@ -75,7 +61,7 @@ func TestAnImportThatFailsHalfWayLeavesNothing(t *testing.T) {
 }
 
 func TestWhatACrashLeftOfAnImportIsDiscarded(t *testing.T) {
-	db := importStore(t)
+	db := open(t)
 	if err := db.CreateThread(t.Context(), thread.Thread{ID: "kept", Workspace: "w"}); err != nil {
 		t.Fatal(err)
 	}

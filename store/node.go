@@ -50,12 +50,15 @@ func (n *node) join(ctx context.Context) error {
 	if err = errors.Join(err, n.renew(ctx)); err != nil {
 		return err
 	}
-	n.wary.Store(&time.Time{})
-	n.relay = relay{outbox: map[string]struct{}{}, posted: make(chan struct{}, 1)}
+	// After an outage the others have expired too, and may be a beat behind this node.
+	n.wary.Store(new(time.Now().Add(3 * beat)))
+	listening, tried := context.WithTimeout(ctx, choreLimit)
+	n.relay = relay{outbox: map[string]struct{}{}, posted: make(chan struct{}, 1), tried: tried}
 	ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, chore := range []func(context.Context){n.heartbeat, n.tend, n.notify, n.listen, n.poll} {
 		n.chores.Go(func() { chore(ctx) })
 	}
+	<-listening.Done()
 	return nil
 }
 

@@ -28,12 +28,22 @@ type relay struct {
 	posting sync.Mutex
 	outbox  map[string]struct{}
 	posted  chan struct{}
+	tried   func() // is told when an attempt to listen has succeeded or failed
 }
 
 // notification is a NOTIFY's payload. With no topics it stands for all.
 type notification struct {
 	Node   string   `json:"node"`
 	Topics []string `json:"topics"`
+}
+
+// Announce wakes topics on every node, for a change that was made outside the store.
+func (s *Store) Announce(topics ...string) {
+	if s.node == nil {
+		s.Wakes.Wake(topics...)
+	} else {
+		s.node.announce(topics...)
+	}
 }
 
 // announce wakes topics here at once, and on the other nodes soon.
@@ -88,7 +98,8 @@ func (n *node) flush(ctx context.Context) error {
 
 func (n *node) listen(ctx context.Context) {
 	for ok := true; ok; ok = pause(ctx, maxRetryPause, nil) {
-		if err := n.receive(ctx); ctx.Err() == nil {
+		err := n.receive(ctx)
+		if n.tried(); ctx.Err() == nil {
 			n.log.Debug("not listening for wake-ups", "error", err)
 		}
 	}
@@ -100,8 +111,10 @@ func (n *node) receive(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close(ctx) //nolint:errcheck // it has failed already, or the node is leaving
-	_, err = conn.Exec(ctx, `LISTEN `+channel)
-	n.store.Wakes.WakeAll() // for what happened while nobody listened
+	if _, err = conn.Exec(ctx, `LISTEN `+channel); err == nil {
+		n.store.Wakes.WakeAll() // for what happened while nobody listened
+		n.tried()
+	}
 	for err == nil {
 		var received *pgconn.Notification
 		if received, err = conn.WaitForNotification(ctx); err == nil {

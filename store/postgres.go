@@ -36,7 +36,7 @@ func OpenPostgres(ctx context.Context, url string, log *slog.Logger) (*Store, er
 	s, wait := &Store{readers: openPool(config, poolSize)}, patience{ctx.Done()}
 	s.queries = queries{postgresReader{s.readers, wait}, postgresIndex{}}
 	s.node = &node{id: id, store: s, config: config, db: openPool(config, 2), log: log, leases: map[int64]*Lease{}}
-	s.leases, s.room.reserve = s.node, reserveTable{s.node.db}
+	s.leases, s.room.reserve, s.room.freed = s.node, reserveTable{s.node.db}, s.Wakes.Watch(topicRoom)
 	s.writer = newPostgresWriter(openPool(config, poolSize), s.node, wait)
 	if err = migratePostgres(ctx, config); err == nil {
 		err = s.node.join(ctx)

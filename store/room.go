@@ -16,6 +16,7 @@ import (
 	sqlitecode "modernc.org/sqlite/lib"
 
 	"respool/internal/fault"
+	"respool/internal/wake"
 )
 
 // Errors of the database's surroundings. Their text is fit to show.
@@ -27,6 +28,9 @@ var (
 
 const reserveBytes = 2 << 20
 
+// topicRoom is woken when a node has freed the reserve, so that the others do not use it up.
+const topicRoom = "/room"
+
 // room keeps a little of the disk in reserve. When the disk fills up the reserve is freed, so that
 // runs can still record why they ended and people can still sign in and delete. Nothing may grow until it is back.
 type room struct {
@@ -35,11 +39,15 @@ type room struct {
 		fill(context.Context) error
 		free(context.Context) error
 	}
+	freed    *wake.Signal // of topicRoom; nil on SQLite
 	changing sync.Mutex
 	filled   atomic.Bool
 }
 
 func (r *room) ensure(ctx context.Context) error {
+	if r.freed != nil && r.freed.Fired() {
+		r.filled.Store(false)
+	}
 	if r.filled.Load() {
 		return nil
 	}

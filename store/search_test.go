@@ -1,7 +1,6 @@
 package store_test
 
 import (
-	"database/sql"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -142,15 +141,16 @@ func TestTitlesAreFoundAsTheyStand(t *testing.T) {
 }
 
 func TestDeletingLeavesNothingInTheIndex(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "test.db")
-	s := openAt(t, path)
-	db := must(sql.Open("sqlite", path))(t)
-	defer db.Close()
+	db := newDatabase(t)
+	s := db.open(t)
+	tables := []string{"search_messages", "search_titles"}
+	if !db.onPostgres() {
+		tables = append(tables, "message_terms('secret')", "title_terms('secret')")
+	}
 	wantRows := func(want int) {
 		t.Helper()
-		for _, from := range []string{"search_messages", "search_titles", "message_terms('secret')", "title_terms('secret')"} {
-			var n int
-			if check(t, db.QueryRow("SELECT count(*) FROM "+from).Scan(&n)); n != want {
+		for _, from := range tables {
+			if n := countRows(t, db, from); n != want {
 				t.Errorf("%s has %d rows, want %d", from, n, want)
 			}
 		}
@@ -172,7 +172,24 @@ func TestDeletingLeavesNothingInTheIndex(t *testing.T) {
 	wantRows(0)
 }
 
+func TestAMessageWithMoreTermsThanAnIndexEntryHoldsIsFound(t *testing.T) {
+	s := open(t)
+	var text strings.Builder
+	for i := 0; text.Len() < 1<<20; i++ {
+		fmt.Fprintf(&text, "w%x ", i)
+	}
+	add(t, s, newThread(t, s), "long", thread.UserMessage{Text: text.String() + "the very end"})
+	for query, want := range map[string]string{`"very end"`: "long", `"end very"`: "", "w1 en": "long", "absent": ""} {
+		if got := found(t, s, query); got != want {
+			t.Errorf("%q finds %q, want %q", query, got, want)
+		}
+	}
+}
+
 func TestLogAndIndexTakeAtMostFourTimesTheText(t *testing.T) {
+	if newDatabase(t).onPostgres() {
+		t.Skip("it measures a SQLite file")
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	vocabulary := make([]string, 20_000)
 	for i := range vocabulary {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"modernc.org/sqlite"
+
 	"respool/internal/wake"
 )
 
@@ -96,9 +98,12 @@ func commit(base tx, group []*job) (err error) {
 		if err := base.do("SAVEPOINT job"); err != nil {
 			return err
 		}
-		j.tx = base
-		j.tx.now = time.Now().UnixMilli()
-		if j.err = j.safely(); j.err != nil {
+		own := &savepoint{reader: base.reader, execer: base.execer}
+		j.tx = tx{queries: queries{own, base.terms}, execer: own, ctx: base.ctx, now: time.Now().UnixMilli()}
+		if j.err = j.safely(); own.failed != nil {
+			j.err = own.failed // whatever the job made of it
+		}
+		if j.err != nil {
 			if err := base.do("ROLLBACK TO job"); err != nil {
 				return j.err
 			}
@@ -108,6 +113,32 @@ func commit(base tx, group []*job) (err error) {
 		}
 	}
 	return base.do("COMMIT")
+}
+
+// savepoint is the connection as one job has it, which takes no statement after one that failed. SQLite
+// may answer a full disk by ending the whole transaction, and the next statement would commit by itself.
+type savepoint struct {
+	reader reader
+	execer execer
+	failed error
+}
+
+func (s *savepoint) exec(ctx context.Context, query string, args ...any) (n int64, _ error) {
+	if s.failed == nil {
+		n, s.failed = s.execer.exec(ctx, query, args...)
+	}
+	return n, s.failed
+}
+
+func (s *savepoint) read(ctx context.Context, consume func(*sql.Rows) error, query string, args ...any) error {
+	if s.failed != nil {
+		return s.failed
+	}
+	err := s.reader.read(ctx, consume, query, args...)
+	if errors.As(err, new(*sqlite.Error)) {
+		s.failed = err
+	}
+	return err
 }
 
 func (w *sqliteWriter) close() error {

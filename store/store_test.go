@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
+	"net/url"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -15,6 +17,7 @@ import (
 
 	"respool/internal/thread"
 	"respool/store"
+	"respool/store/pgtest"
 )
 
 // must fails on an error, and otherwise gives the value: must(f())(t).
@@ -35,15 +38,54 @@ func check(t rapid.TB, err error) {
 
 func openAt(t *testing.T, path string) *store.Store {
 	t.Helper()
-	s := must(store.Open(t.Context(), path))(t)
+	return database(path).open(t)
+}
+
+// database is a SQLite file's path or a PostgreSQL URL.
+type database string
+
+// newDatabase returns an empty one, of the kind that this run of the tests is for.
+func newDatabase(t *testing.T) database {
+	t.Helper()
+	if url := pgtest.Chosen(t); url != "" {
+		return database(url)
+	}
+	return database(filepath.Join(t.TempDir(), "odd ?#% name.db"))
+}
+
+func (d database) onPostgres() bool { return strings.HasPrefix(string(d), "postgres://") }
+
+func (d database) connect(ctx context.Context) (*store.Store, error) {
+	if d.onPostgres() {
+		return store.OpenPostgres(ctx, string(d), slog.New(slog.DiscardHandler))
+	}
+	return store.Open(ctx, string(d))
+}
+
+// open returns a store that has the workspace "w".
+func (d database) open(t *testing.T) *store.Store {
+	t.Helper()
+	s := must(d.connect(t.Context()))(t)
 	t.Cleanup(func() { check(t, s.Close()) })
 	check(t, s.SaveWorkspace(t.Context(), thread.Workspace{ID: "w", Name: "Work"}))
 	return s
 }
 
+// raw is a way in that does not go through the store.
+func (d database) raw(t *testing.T) *sql.DB {
+	t.Helper()
+	driver, source := "sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(string(d))}).EscapedPath()
+	if d.onPostgres() {
+		driver, source = "pgx", string(d)
+	}
+	db := must(sql.Open(driver, source))(t)
+	t.Cleanup(func() { check(t, db.Close()) })
+	return db
+}
+
 func open(t *testing.T) *store.Store {
 	t.Helper()
-	return openAt(t, filepath.Join(t.TempDir(), "odd ?#% name.db"))
+	return newDatabase(t).open(t)
 }
 
 func newThread(t rapid.TB, s *store.Store) string {
@@ -71,11 +113,9 @@ func readAll(t rapid.TB, s *store.Store, id string, after int64, pageSize int) [
 	}
 }
 
-func countRows(t *testing.T, path, table string) (n int) {
+func countRows[D ~string](t *testing.T, d D, table string) (n int) {
 	t.Helper()
-	db := must(sql.Open("sqlite", path))(t)
-	check(t, db.QueryRowContext(t.Context(), "SELECT count(*) FROM "+table).Scan(&n))
-	check(t, db.Close())
+	check(t, database(d).raw(t).QueryRowContext(t.Context(), "SELECT count(*) FROM "+table).Scan(&n))
 	return n
 }
 
@@ -111,15 +151,15 @@ func TestReadersSeeTheSameEventsBeforeAndAfterPacking(t *testing.T) {
 }
 
 func TestAClosedBlockTakesOneRow(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "db")
-	s := openAt(t, path)
+	db := newDatabase(t)
+	s := db.open(t)
 	id := newThread(t, s)
 	add(t, s, id, "a", thread.RunStart{}, thread.TextStart{})
 	for range 40 {
 		add(t, s, id, "a", thread.TextDelta{Text: "word "})
 	}
 	add(t, s, id, "a", thread.TextEnd{})
-	if n := countRows(t, path, "events"); n != 4 {
+	if n := countRows(t, db, "events"); n != 4 {
 		t.Fatalf("%d rows, want the two starts, the text and the end", n)
 	}
 }
@@ -209,26 +249,24 @@ func TestAPathFollowsOneBranchAsItStood(t *testing.T) {
 }
 
 func TestDeletingAWorkspaceErasesItsThreads(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "db")
-	s := openAt(t, path)
+	db := newDatabase(t)
+	s := db.open(t)
 	id := newThread(t, s)
 	add(t, s, id, "a", thread.RunStart{}, thread.ApprovalRequest{Tool: "shell"})
 	must(s.PutBlob(t.Context(), id, "a.txt", "text/plain", []byte("x")))(t)
 	check(t, s.DeleteWorkspace(t.Context(), "w"))
-	for _, table := range []string{"threads", "events", "messages", "approvals", "blobs"} {
-		if n := countRows(t, path, table); n != 0 {
+	for _, table := range []string{"threads", "events", "messages", "approvals", "blobs", "search_titles"} {
+		if n := countRows(t, db, table); n != 0 {
 			t.Errorf("%d rows are left in %s", n, table)
 		}
 	}
 }
 
 func TestADatabaseFromANewerVersionIsRefused(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "db")
-	check(t, must(store.Open(t.Context(), path))(t).Close())
-	db := must(sql.Open("sqlite", path))(t)
-	must(db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, 1)`))(t)
-	check(t, db.Close())
-	if _, err := store.Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), "newer version") {
+	db := newDatabase(t)
+	check(t, must(db.connect(t.Context()))(t).Close())
+	must(db.raw(t).ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`))(t)
+	if _, err := db.connect(t.Context()); err == nil || !strings.Contains(err.Error(), "newer version") {
 		t.Fatalf("got %v", err)
 	}
 }

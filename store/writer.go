@@ -104,7 +104,8 @@ func (s *Store) submit(ctx context.Context, j *job) error {
 	}
 	err := s.writer.write(ctx, j)
 	if diskFault(err) != nil {
-		if failed := s.room.release(ctx); failed != nil || j.grows {
+		failed := s.room.release(ctx)
+		if s.Announce(topicRoom); failed != nil || j.grows {
 			return errors.Join(explainDisk(err), failed)
 		}
 		err = s.writer.write(ctx, j)

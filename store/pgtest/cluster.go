@@ -1,11 +1,9 @@
 //go:build unix
 
-// Package pgtest runs a PostgreSQL server of a test's own, in a temporary folder and on loopback.
 package pgtest
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -13,13 +11,12 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // Password is that of the role that owns the tests' databases, which is no superuser.
@@ -66,22 +63,26 @@ func (c *Cluster) Give(path string) {
 
 // Database returns the URL of an empty database.
 func (c *Cluster) Database() string {
-	return NewDatabase(c.t, c.URL())
+	return newDatabase(c.t, c.URL())
 }
 
-// URL is that of the database in which NewDatabase makes room.
+// URL is that of the database in which Database makes room.
 func (c *Cluster) URL() string {
 	return "postgres://respool:" + Password + "@" + c.Addr + "/postgres?sslmode=disable"
 }
 
-// NewDatabase returns the URL of an empty schema beside the one at url, which is much quicker to make than a database.
-func NewDatabase(t testing.TB, url string) string {
-	t.Helper()
-	schema := "s" + strings.ToLower(rand.Text())
-	if err := run(strings.Replace(url, "//respool:", "//admin:", 1), `CREATE SCHEMA `+schema+` AUTHORIZATION respool`); err != nil {
-		t.Fatal(err)
+// Rerun runs the tests of this binary that match a pattern, in a process in which Chosen gives databases of this server.
+// Tests whose names begin with TestPostgres bring a server of their own, and are left out.
+func (c *Cluster) Rerun(pattern string) {
+	c.t.Helper()
+	cmd := exec.CommandContext(c.t.Context(), os.Args[0], "-test.v", "-test.run="+pattern, "-test.skip=^TestPostgres")
+	cmd.Env = append(os.Environ(), Variable+"="+c.URL())
+	out, err := cmd.CombinedOutput()
+	passed := strings.Count(string(out), "\n--- PASS")
+	schemas := Count(c.t, c.URL(), `SELECT count(*) FROM pg_tables WHERE tablename = 'events'`)
+	if c.t.Logf("%d tests passed, with %d databases", passed, schemas); err != nil || schemas == 0 {
+		c.t.Fatalf("on PostgreSQL: %v\n%s", err, regexp.MustCompile(`(?m)^\s*(=== |--- PASS).*\n`).ReplaceAll(out, nil))
 	}
-	return url + "&search_path=" + schema
 }
 
 // Admin runs a statement as the superuser.
@@ -140,16 +141,6 @@ func (c *Cluster) check(err error) {
 		log := c.Log()
 		c.t.Fatalf("PostgreSQL: %v\n%s", err, log[max(0, len(log)-2000):])
 	}
-}
-
-func run(url, statement string) error {
-	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, url)
-	if err != nil {
-		return err
-	}
-	_, err = conn.Exec(ctx, statement)
-	return errors.Join(err, conn.Close(ctx))
 }
 
 // programs finds the server's folder: on PATH, or where Debian puts it.
