@@ -100,7 +100,7 @@ func (o *Outage) End() { o.attempts = 0 }
 
 // Wait pauses after a failed attempt. It returns an error if another is of no use.
 func (o *Outage) Wait(ctx context.Context, cause error) error {
-	if f, ok := errors.AsType[*fault.Error](cause); ok && f.Code != fault.Unavailable && f.Code != fault.Internal && f.Code != fault.TooMany {
+	if f, ok := errors.AsType[*fault.Error](cause); ok && f.Code != fault.Unavailable {
 		return cause
 	}
 	switch o.attempts++; {

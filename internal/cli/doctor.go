@@ -105,12 +105,8 @@ func checkFolder(dir string) api.Check {
 	for _, err := os.Stat(existing); errors.Is(err, fs.ErrNotExist) && existing != filepath.Dir(existing); _, err = os.Stat(existing) {
 		existing = filepath.Dir(existing)
 	}
-	probe, err := os.CreateTemp(existing, ".respool-doctor-*")
-	if err == nil {
-		err = errors.Join(probe.Close(), os.Remove(probe.Name()))
-	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		check.Status, check.Detail = api.CheckFailed, fmt.Sprintf("Nothing can be written in %s: %v.", existing, cause.Err)
+	if err := tryWriting(existing); err != nil {
+		check.Status, check.Detail = api.CheckFailed, fmt.Sprintf("Nothing can be written in %s: %v.", existing, withoutPath(err))
 		check.Fix = "Make it a folder that you can write to, or choose another with --data."
 	} else if datadir.Exposed(dir) {
 		check.Status, check.Detail = api.CheckWarning, "Other users of this machine can read the token in "+dir+"."

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -57,7 +55,7 @@ func (f *evalFlags) client(p Program, cmd *cobra.Command, choose func(context.Co
 		}
 		// A run can be long and costly, so a report that cannot be written is found out first.
 		if f.junit != "" {
-			if err := os.MkdirAll(filepath.Dir(f.junit), 0o755); err != nil {
+			if err := prepareFile(f.junit); err != nil {
 				return err
 			}
 		}

@@ -51,10 +51,10 @@ func (f *exportFlags) chooseFormat(formats ...string) error {
 	switch {
 	case slices.Contains(formats, name):
 		f.format = name
-	case f.format == "":
+	case name == "":
 		f.format = formats[0]
 	default:
-		return usagef("the format of this export can be %s, not %q", strings.Join(formats, ", "), f.format)
+		return usagef("the --format of this export can be %s, not %q", strings.Join(formats, ", "), name)
 	}
 	return nil
 }

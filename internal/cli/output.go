@@ -13,11 +13,8 @@ import (
 // writeFile replaces a file only once all of its content has come. A device or a named pipe is written to directly.
 func writeFile(name string, content io.Reader) (size int64, err error) {
 	defer func() {
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err // its path would be the temporary file's
-		}
 		if err != nil {
-			err = fmt.Errorf("write %s: %w", name, err)
+			err = fmt.Errorf("write %s: %w", name, withoutPath(err))
 		}
 	}()
 	target, mode := name, fs.FileMode(0o644)
@@ -33,6 +30,35 @@ func writeFile(name string, content io.Reader) (size int64, err error) {
 		return 0, err
 	}
 	return size, os.Rename(partial, target)
+}
+
+// prepareFile makes a file's folder, and finds out whether writeFile could put the file there.
+func prepareFile(name string) error {
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder, not a file", name)
+	} else if err == nil && !info.Mode().IsRegular() {
+		return nil
+	}
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o755), tryWriting(filepath.Dir(name))); err != nil {
+		return fmt.Errorf("write %s: %w", name, withoutPath(err))
+	}
+	return nil
+}
+
+func tryWriting(dir string) error {
+	probe, err := os.CreateTemp(dir, ".respool-*")
+	if err != nil {
+		return err
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// withoutPath takes off a path that would be a temporary file's.
+func withoutPath(err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return cause.Err
+	}
+	return err
 }
 
 func copyTo(name string, flag int, mode fs.FileMode, content io.Reader) (int64, error) {
