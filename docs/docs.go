@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed *.md
 var Pages embed.FS
+
+// OpenAPI describes the HTTP API.
+//
+//go:embed openapi.yaml
+var OpenAPI string

@@ -7,18 +7,24 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"respool/docs"
 	"respool/internal/api"
 	"respool/internal/doctor"
 )
 
-// commandLineRoutes are those that the command line needs besides the threads' and the evals'.
+// commandLineRoutes are those that the command line and other programs need besides the threads' and the evals'.
 func (h *handlers) commandLineRoutes(e *echo.Echo, g *echo.Group) {
 	e.POST(api.ProofPath, h.apiProof)
+	g.GET("/api/openapi.yaml", describeAPI)
 	g.GET("/api/agents", h.apiAgents)
 	g.GET("/api/models", h.apiModels)
 	g.DELETE("/api/threads/:id/queue/:message", h.apiCancelQueued)
 	g.POST("/api/server/doctor", h.apiDoctor, adminOnly)
 	g.POST("/api/server/stop", h.apiShutdown, adminOnly)
+}
+
+func describeAPI(c echo.Context) error {
+	return c.Blob(http.StatusOK, "application/yaml", []byte(docs.OpenAPI))
 }
 
 func (h *handlers) apiProof(c echo.Context) error {

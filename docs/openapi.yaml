@@ -1,0 +1,2321 @@
+openapi: 3.1.0
+info:
+  title: Respool
+  version: "1"
+  description: >-
+    Fields and routes are only ever added, so ignore those that you do not know. In a text/event-stream reply,
+    x-event-data is the schema of each event's JSON data. api.md covers signing in, streams, errors and limits.
+servers:
+  - url: http://127.0.0.1:4001
+security:
+  - token: []
+tags:
+  - name: Server
+  - name: Threads
+  - name: Board
+  - name: Shares
+  - name: Import and export
+  - name: Assistant
+  - name: People
+  - name: Notifications
+  - name: Cases
+  - name: Benchmarks
+  - name: Reports
+
+paths:
+  /health:
+    get:
+      operationId: getHealth
+      tags: [Server]
+      summary: Whether the process is up
+      security: []
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Health"}}
+        default: {$ref: "#/components/responses/Error"}
+    head:
+      operationId: headHealth
+      tags: [Server]
+      summary: Whether the process is up, without a body
+      security: []
+      responses:
+        "200": {description: No body}
+        default: {$ref: "#/components/responses/Error"}
+
+  /ready:
+    get:
+      operationId: getReady
+      tags: [Server]
+      summary: Whether the server can take requests
+      description: "503 while the database does not answer, or the server shuts down."
+      security: []
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Health"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [Server]
+      summary: Prometheus metrics
+      description: For admins.
+      responses:
+        "200":
+          description: OK
+          content:
+            text/plain: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/openapi.yaml:
+    get:
+      operationId: getDescription
+      tags: [Server]
+      summary: This file
+      responses:
+        "200":
+          description: OK
+          content:
+            application/yaml: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/proof:
+    post:
+      operationId: prove
+      tags: [Server]
+      summary: Have the server prove that it knows the owner's token
+      description: A client calls this before it sends a token. api.md gives the calculation.
+      security: []
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Challenge"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Greeting"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/debug:
+    get:
+      operationId: getDebug
+      tags: [Server]
+      summary: Whether debug logging is on
+      description: For admins.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Debug"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: setDebug
+      tags: [Server]
+      summary: Switch debug logging
+      description: For admins.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Debug"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Debug"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/server/doctor:
+    post:
+      operationId: diagnose
+      tags: [Server]
+      summary: Try the database, channels, MCP servers and agents
+      description: For admins. No model is asked anything.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Diagnosis"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/server/stop:
+    post:
+      operationId: stopServer
+      tags: [Server]
+      summary: Shut the server down
+      description: For admins. It answers before it has gone.
+      responses:
+        "202": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/agents:
+    get:
+      operationId: listAgents
+      tags: [Server]
+      summary: List agents and presets
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/AgentList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/models:
+    get:
+      operationId: listModels
+      tags: [Server]
+      summary: List the models of every channel
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ModelList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads:
+    get:
+      operationId: listThreads
+      tags: [Threads]
+      summary: List threads, pinned first and then newest
+      parameters:
+        - {name: workspace, in: query, schema: {type: string}, description: "A name or an id. By default, all of them."}
+        - {name: archived, in: query, schema: {type: boolean}}
+        - {name: limit, in: query, schema: {type: integer}, description: "100 by default, and 500 at most"}
+        - {$ref: "#/components/parameters/cursor"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ThreadList"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createThread
+      tags: [Threads]
+      summary: Make an empty thread
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/NewThread"}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Created"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getThread
+      tags: [Threads]
+      summary: Read a thread, with the newest 50 messages of one branch
+      parameters:
+        - {name: leaf, in: query, schema: {type: string}, description: "The message at which the branch ends. By default, the newest."}
+        - {name: before, in: query, schema: {type: string}, description: Gives the 50 messages above this one}
+        - {$ref: "#/components/parameters/at"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Thread"}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: changeThread
+      tags: [Threads]
+      summary: Rename, pin or archive a thread, or change who answers
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/ThreadChange"}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteThread
+      tags: [Threads]
+      summary: End a thread's run, and erase it
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/messages:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: sendMessage
+      tags: [Threads]
+      summary: Send a message
+      description: The same id again does nothing more. During a run the message is queued.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/NewMessage"}}
+      responses:
+        "202":
+          description: Accepted
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Created"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/queue/{message}:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/message"}]
+    delete:
+      operationId: cancelQueued
+      tags: [Threads]
+      summary: Take back a message that waits its turn
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/files:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: uploadFile
+      tags: [Threads]
+      summary: Upload one file for a message
+      requestBody:
+        content:
+          multipart/form-data: {schema: {type: object, required: [files], properties: {files: {type: string, format: binary}}}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Attachment"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/events:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: streamEvents
+      tags: [Threads]
+      summary: Stream a thread's events
+      description: Every event comes once and in order, with its seq as the SSE id. The stream ends when the thread is deleted.
+      parameters:
+        - {name: after, in: query, schema: {type: integer}, description: The last seq that the client has}
+        - {name: Last-Event-ID, in: header, schema: {type: integer}, description: "The same, and it wins"}
+      responses:
+        "200":
+          description: OK
+          content:
+            text/event-stream: {x-event-data: {$ref: "#/components/schemas/Event"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/stop:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: stopRun
+      tags: [Threads]
+      summary: Stop the run
+      description: It returns once the run has ended. The next queued message then has its turn.
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/approvals/{approval}:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/approval"}]
+    post:
+      operationId: decide
+      tags: [Threads]
+      summary: Allow or deny a call, or answer a question
+      description: The first decision wins, and a later one gets 409.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Decision"}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/retry:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: retryAnswer
+      tags: [Threads]
+      summary: Answer again, in a sibling of an answer
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Retry"}}
+      responses:
+        "202": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/branch:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: branchAnswer
+      tags: [Threads]
+      summary: Go on from a step of an answer, in a new version of it
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Branch"}}
+      responses:
+        "202":
+          description: The id of the new answer
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Created"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/clear:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: clearContext
+      tags: [Threads]
+      summary: Add a divider, above which the model sees nothing
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/sessions:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listSessions
+      tags: [Threads]
+      summary: List the sessions of the thread's agent
+      description: Only an agent of the kind opencode has them.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/SessionList"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: switchSession
+      tags: [Threads]
+      summary: Go on in another of the agent's sessions
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/SessionChoice"}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/search:
+    get:
+      operationId: search
+      tags: [Threads]
+      summary: Find messages, 50 at a time
+      parameters:
+        - {name: q, in: query, required: true, schema: {type: string}, description: "Words, or a phrase in quotes"}
+        - {$ref: "#/components/parameters/cursor"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/SearchResults"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/transcriptions:
+    post:
+      operationId: transcribe
+      tags: [Threads]
+      summary: Turn a recording into text
+      requestBody:
+        content:
+          audio/wav: {}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Transcription"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/board:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getBoard
+      tags: [Board]
+      summary: Read a thread's board
+      parameters:
+        - {$ref: "#/components/parameters/at"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Board"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/board/tasks:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: setTask
+      tags: [Board]
+      summary: Add a task, or change the one with that id
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/TaskChange"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Created"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/board/notes:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: setNote
+      tags: [Board]
+      summary: Add a note, or change the one with that id
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/NoteChange"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Created"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/plan:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: actOnPlan
+      tags: [Board]
+      summary: Switch plan mode, or execute or discard the plan
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/PlanAction"}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/shares:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: createShare
+      tags: [Shares]
+      summary: Make a link to a thread
+      description: Only the thread's owner can.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/NewShare"}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Share"}}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: listThreadShares
+      tags: [Shares]
+      summary: List a thread's links that are in force, newest first
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ShareList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/shares:
+    get:
+      operationId: listShares
+      tags: [Shares]
+      summary: List all links that are in force, newest first
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ShareList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/shares/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    delete:
+      operationId: revokeShare
+      tags: [Shares]
+      summary: Revoke a link
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/import:
+    post:
+      operationId: importThreads
+      tags: [Import and export]
+      summary: Import an export of ChatGPT, Claude, Claude Code, Open WebUI or Respool
+      description: It answers when the import has ended. The import goes on if the client leaves.
+      parameters:
+        - {name: workspace, in: query, schema: {type: string}, description: A name or an id}
+      requestBody:
+        content:
+          application/octet-stream: {}
+          multipart/form-data: {}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ImportResult"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/threads/{id}/export:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: exportThread
+      tags: [Import and export]
+      summary: Download a thread
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [jsonl, markdown, html]}, description: "By default jsonl, which imports without loss"}
+        - {name: leaf, in: query, schema: {type: string}, description: A message of the branch that markdown and html show}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/jsonl: {}
+            text/markdown: {}
+            text/html: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/export:
+    get:
+      operationId: exportThreads
+      tags: [Import and export]
+      summary: Download every thread as JSON Lines, in a zip
+      responses:
+        "200":
+          description: OK
+          content:
+            application/zip: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/assistant/chat:
+    post:
+      operationId: askAssistant
+      tags: [Assistant]
+      summary: Ask the help assistant
+      description: The stream ends with done or error.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/AssistantQuestion"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            text/event-stream: {x-event-data: {$ref: "#/components/schemas/AssistantEvent"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/assistant/session/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    delete:
+      operationId: clearAssistant
+      tags: [Assistant]
+      summary: Forget a conversation with the assistant
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/assistant/health:
+    get:
+      operationId: getAssistantHealth
+      tags: [Assistant]
+      summary: Test the assistant's channels
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/AssistantHealth"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/me:
+    get:
+      operationId: getMe
+      tags: [People]
+      summary: Who the caller is
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Person"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/sign-in-links:
+    post:
+      operationId: createSignInLink
+      tags: [People]
+      summary: Make a link that signs one browser in as the caller
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/SignInLink"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/tokens:
+    get:
+      operationId: listTokens
+      tags: [People]
+      summary: List the caller's API tokens
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/TokenList"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createToken
+      tags: [People]
+      summary: Make an API token
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/NewToken"}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Token"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/tokens/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    delete:
+      operationId: revokeToken
+      tags: [People]
+      summary: Revoke an API token
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/people:
+    get:
+      operationId: listPeople
+      tags: [People]
+      summary: List people
+      description: For admins.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/PersonList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/people/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    patch:
+      operationId: changePerson
+      tags: [People]
+      summary: Change someone's role, grant or limits
+      description: For admins.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/PersonChange"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Person"}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: removePerson
+      tags: [People]
+      summary: Remove someone
+      description: For admins.
+      parameters:
+        - {name: erase, in: query, schema: {type: boolean}, description: Also erase their threads}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/invitations:
+    post:
+      operationId: invite
+      tags: [People]
+      summary: Make an invitation
+      description: For admins.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/NewInvitation"}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Invitation"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/invitations/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    delete:
+      operationId: withdrawInvitation
+      tags: [People]
+      summary: Withdraw an invitation
+      description: For admins.
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/push:
+    get:
+      operationId: getPushKey
+      tags: [Notifications]
+      summary: The server's Web Push key
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/PushKey"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/push/subscription:
+    post:
+      operationId: subscribe
+      tags: [Notifications]
+      summary: Subscribe this device
+      description: A subscription belongs to the cookie session that made it, and replaces its earlier one.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/PushSubscription"}}
+      responses:
+        "201": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: unsubscribe
+      tags: [Notifications]
+      summary: End this device's subscription
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/push/test:
+    post:
+      operationId: testPush
+      tags: [Notifications]
+      summary: Send this device a notification now
+      description: "409 without a subscription, and 503 if the push service refuses."
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/test-cases:
+    get:
+      operationId: listCases
+      tags: [Cases]
+      summary: List cases by name
+      parameters:
+        - {name: benchmark, in: query, schema: {type: string}, description: Only the cases of the benchmark with this id}
+        - {name: ids, in: query, schema: {type: string}, description: "Only these, separated by commas"}
+        - {$ref: "#/components/parameters/from"}
+        - {$ref: "#/components/parameters/size"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/CaseList"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createCase
+      tags: [Cases]
+      summary: Store a case
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/CaseSpec"}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Case"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/test-cases/bulk:
+    post:
+      operationId: importCaseList
+      tags: [Cases]
+      summary: Import a list of cases, all or none
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/BulkCases"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ImportedCases"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/test-cases/import:
+    post:
+      operationId: importCases
+      tags: [Cases]
+      summary: Import a JSON, YAML or CSV file of cases, all or none
+      parameters:
+        - {name: name, in: query, schema: {type: string}, description: The file's name}
+        - {name: benchmark, in: query, schema: {type: string}, description: The name of a benchmark to put them into}
+      requestBody:
+        content:
+          application/octet-stream: {}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ImportedCases"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/test-cases/export:
+    get:
+      operationId: exportCases
+      tags: [Cases]
+      summary: Download cases
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [json, yaml, csv]}}
+        - {name: benchmark, in: query, schema: {type: string}, description: Only the cases of the benchmark with this id}
+        - {name: ids, in: query, schema: {type: string}, description: "Only these, separated by commas"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/CaseSpec"}}}
+            application/yaml: {}
+            text/csv: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/test-cases/draft:
+    post:
+      operationId: draftCase
+      tags: [Cases]
+      summary: Make a case from an answer, without storing it
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/DraftRequest"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Draft"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/test-cases/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: createCaseWithID
+      tags: [Cases]
+      summary: Store a case under an id of your own
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/CaseSpec"}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Case"}}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: getCase
+      tags: [Cases]
+      summary: Read a case's newest version
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Case"}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: changeCase
+      tags: [Cases]
+      summary: Change the given fields, in a new version
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/CaseChange"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Case"}}
+        "201":
+          description: There was none, and the body is a whole case
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Case"}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteCase
+      tags: [Cases]
+      summary: Delete a case
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Deleted"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/test-cases/{id}/versions:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listCaseVersions
+      tags: [Cases]
+      summary: List a case's versions, newest first
+      parameters:
+        - {$ref: "#/components/parameters/from"}
+        - {$ref: "#/components/parameters/size"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/VersionList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/test-cases/{id}/versions/{version}:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/version"}]
+    get:
+      operationId: getCaseVersion
+      tags: [Cases]
+      summary: Read one version of a case
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Case"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/health:
+    get:
+      operationId: getEvalHealth
+      tags: [Benchmarks]
+      summary: Whether the eval storage answers
+      description: "503 while it is down."
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/EvalHealth"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/targets:
+    get:
+      operationId: listTargets
+      tags: [Benchmarks]
+      summary: List the agents, presets and models that a run can name
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/TargetList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/benchmarks:
+    get:
+      operationId: listBenchmarks
+      tags: [Benchmarks]
+      summary: List benchmarks
+      parameters:
+        - {$ref: "#/components/parameters/from"}
+        - {$ref: "#/components/parameters/size"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/BenchmarkList"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createBenchmark
+      tags: [Benchmarks]
+      summary: Store a benchmark
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/BenchmarkSpec"}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/BenchmarkWithRuns"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/benchmarks/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: createBenchmarkWithID
+      tags: [Benchmarks]
+      summary: Store a benchmark under an id of your own
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/BenchmarkSpec"}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/BenchmarkWithRuns"}}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: getBenchmark
+      tags: [Benchmarks]
+      summary: Read a benchmark, with its runs
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/BenchmarkWithRuns"}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: changeBenchmark
+      tags: [Benchmarks]
+      summary: Change the given fields
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/BenchmarkSpec"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/BenchmarkWithRuns"}}
+        "201":
+          description: There was none, and the body is a whole benchmark
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/BenchmarkWithRuns"}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteBenchmark
+      tags: [Benchmarks]
+      summary: Delete a benchmark and its runs
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Deleted"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/benchmarks/{id}/execute:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: executeBenchmark
+      tags: [Benchmarks]
+      summary: Run a benchmark
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}
+      responses:
+        "200":
+          description: It begins with started, and ends with completed, cancelled or error. Closing it does not stop the run.
+          content:
+            text/event-stream: {x-event-data: {$ref: "#/components/schemas/RunEvent"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/benchmarks/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: cancelBenchmarkRun
+      tags: [Benchmarks]
+      summary: Cancel one of a benchmark's runs
+      description: It returns once the run has ended; 409 if it had ended before.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/RunChoice"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Cancelled"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/evaluation-runs:
+    get:
+      operationId: listRuns
+      tags: [Benchmarks]
+      summary: List runs, newest first
+      parameters:
+        - {name: benchmarkId, in: query, schema: {type: string}}
+        - {$ref: "#/components/parameters/from"}
+        - {$ref: "#/components/parameters/size"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/RunList"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: startRun
+      tags: [Benchmarks]
+      summary: Run a benchmark, some cases, or some cases of a benchmark
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}
+      responses:
+        "200":
+          description: It begins with started, and ends with completed, cancelled or error. Closing it does not stop the run.
+          content:
+            text/event-stream: {x-event-data: {$ref: "#/components/schemas/RunEvent"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/evaluation-runs/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getRun
+      tags: [Benchmarks]
+      summary: Read a run
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Run"}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteRun
+      tags: [Benchmarks]
+      summary: Delete a run
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Deleted"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/evaluation-runs/{id}/events:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: streamRun
+      tags: [Benchmarks]
+      summary: Follow a run from its present state
+      responses:
+        "200":
+          description: It begins with started, and ends with completed, cancelled or error. Closing it does not stop the run.
+          content:
+            text/event-stream: {x-event-data: {$ref: "#/components/schemas/RunEvent"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/evaluation-runs/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: cancelRun
+      tags: [Benchmarks]
+      summary: Cancel a run
+      description: It returns once the run has ended; 409 if it had ended before.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Cancelled"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/compare:
+    get:
+      operationId: compareRuns
+      tags: [Benchmarks]
+      summary: Compare runs case by case
+      parameters:
+        - {name: runs, in: query, required: true, schema: {type: string}, description: "Ids, separated by commas"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Comparison"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/evaluation-runs/{id}/reports:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listRunReports
+      tags: [Reports]
+      summary: List the reports of a run's trials that have begun
+      parameters:
+        - {$ref: "#/components/parameters/from"}
+        - {$ref: "#/components/parameters/size"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ReportList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/runs/by-benchmark-run/{benchmarkId}/{runId}:
+    parameters: [{$ref: "#/components/parameters/benchmarkId"}, {$ref: "#/components/parameters/runId"}]
+    get:
+      operationId: listBenchmarkRunReports
+      tags: [Reports]
+      summary: List the reports of one of a benchmark's runs
+      parameters:
+        - {$ref: "#/components/parameters/from"}
+        - {$ref: "#/components/parameters/size"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ReportList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/runs:
+    get:
+      operationId: listReports
+      tags: [Reports]
+      summary: List reports, newest first
+      parameters:
+        - {$ref: "#/components/parameters/from"}
+        - {name: size, in: query, schema: {type: integer}, description: "100 by default"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ReportList"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: fileReport
+      tags: [Reports]
+      summary: Store a report from another tool
+      description: It needs testCaseId. The verdict may be given as passFailStatus.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Report"}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Report"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/runs/by-test-case/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listCaseReports
+      tags: [Reports]
+      summary: List a case's reports, newest first
+      parameters:
+        - {$ref: "#/components/parameters/from"}
+        - {name: size, in: query, schema: {type: integer}, description: "100 by default"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ReportList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/runs/by-benchmark/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listBenchmarkReports
+      tags: [Reports]
+      summary: List a benchmark's reports, newest first
+      parameters:
+        - {$ref: "#/components/parameters/from"}
+        - {name: size, in: query, schema: {type: integer}, description: "100 by default"}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/ReportList"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/storage/runs/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: fileReportWithID
+      tags: [Reports]
+      summary: Store a report under an id of your own
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Report"}}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Report"}}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: getReport
+      tags: [Reports]
+      summary: Read a report
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Report"}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: putReport
+      tags: [Reports]
+      summary: Change the given fields
+      description: Of a report that Respool made, only the note can be changed.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Report"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Report"}}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: changeReport
+      tags: [Reports]
+      summary: Change the given fields
+      description: Of a report that Respool made, only the note can be changed.
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Report"}}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Report"}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteReport
+      tags: [Reports]
+      summary: Delete a report
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Deleted"}}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "The owner's token, or a personal one"}
+
+  parameters:
+    approval: {name: approval, in: path, required: true, schema: {type: string}}
+    benchmarkId: {name: benchmarkId, in: path, required: true, schema: {type: string}}
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    message: {name: message, in: path, required: true, schema: {type: string}}
+    runId: {name: runId, in: path, required: true, schema: {type: string}}
+    version: {name: version, in: path, required: true, schema: {type: integer}}
+    at: {name: at, in: query, schema: {type: integer}, description: Gives things as they stood at this seq}
+    cursor: {name: cursor, in: query, schema: {type: string}, description: The next of the page before}
+    from: {name: from, in: query, schema: {type: integer}, description: How many to skip}
+    size: {name: size, in: query, schema: {type: integer}, description: "How many to give. By default, all."}
+
+  responses:
+    Done:
+      description: Done. The body is an empty object.
+      content:
+        application/json: {schema: {type: object}}
+    Error:
+      description: The status follows from the code.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Failure"}}
+
+  schemas:
+    Failure:
+      type: object
+      required: [error]
+      properties:
+        error: {$ref: "#/components/schemas/Problem"}
+    Problem:
+      type: object
+      required: [code, message]
+      properties:
+        code: {type: string, enum: [invalid, unauthorized, forbidden, not_found, conflict, too_large, too_many_requests, internal, unavailable]}
+        message: {type: string, description: A sentence that can be shown to a person}
+    Created:
+      type: object
+      required: [id]
+      properties:
+        id: {type: string}
+    Health:
+      type: object
+      required: [status, version]
+      properties:
+        status: {type: string, enum: [ok, ready]}
+        version: {type: string}
+    Debug:
+      type: object
+      required: [enabled]
+      properties:
+        enabled: {type: boolean}
+    Challenge:
+      type: object
+      required: [nonce]
+      properties:
+        nonce: {type: string}
+        claims: {type: array, items: {type: string}, description: "The client's own proofs, one for each token that the server may have"}
+    Greeting:
+      type: object
+      required: [product, version, nonce]
+      properties:
+        product: {type: string, enum: [respool]}
+        version: {type: string}
+        nonce: {type: string}
+        proof: {type: string, description: Only if one of the claims was right}
+        pid: {type: integer, description: Only with a proof}
+    Diagnosis:
+      type: object
+      required: [checks]
+      properties:
+        checks: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+    Finding:
+      type: object
+      required: [area, status, detail]
+      properties:
+        area: {type: string}
+        name: {type: string}
+        status: {type: string, enum: [ok, warning, failed]}
+        detail: {type: string}
+        fix: {type: string}
+    AgentList:
+      type: object
+      required: [agents]
+      properties:
+        agents: {type: array, items: {$ref: "#/components/schemas/Agent"}}
+    Agent:
+      type: object
+      required: [name, kind, description]
+      properties:
+        name: {type: string}
+        kind: {type: string, description: "preset, built-in, or an outside agent's kind"}
+        description: {type: string}
+    ModelList:
+      type: object
+      required: [models, problems]
+      properties:
+        models: {type: array, items: {$ref: "#/components/schemas/Model"}}
+        problems: {type: array, items: {$ref: "#/components/schemas/ChannelProblem"}, description: Why a channel's models may be missing}
+    Model:
+      type: object
+      required: [id, default]
+      properties:
+        id: {type: string, description: channel/model}
+        default: {type: boolean}
+        contextTokens: {type: integer}
+        inputPrice: {type: number, description: US dollars for a million tokens}
+        outputPrice: {type: number}
+    ChannelProblem:
+      type: object
+      required: [channel, message]
+      properties:
+        channel: {type: string}
+        message: {type: string}
+    NewThread:
+      type: object
+      properties:
+        title: {type: string}
+        workspace: {type: string, description: A name or an id}
+        preset: {type: string}
+        model: {type: string, description: channel/model}
+        agent: {type: string}
+    ThreadChange:
+      description: What is left out stays as it is.
+      type: object
+      properties:
+        title: {type: string}
+        pinned: {type: boolean}
+        archived: {type: boolean}
+        preset: {type: string}
+        model: {type: string}
+        agent: {type: string}
+    ThreadList:
+      type: object
+      required: [threads]
+      properties:
+        threads: {type: array, items: {$ref: "#/components/schemas/ThreadSummary"}}
+        next: {type: string, description: "The cursor of the next page, if there is one"}
+    ThreadSummary:
+      type: object
+      required: [id, title, status, workspace, pinned, archived, updatedAt, owner]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        status: {type: string, enum: [idle, running, waiting], description: A waiting thread needs a person's decision}
+        workspace: {type: string}
+        pinned: {type: boolean}
+        archived: {type: boolean}
+        updatedAt: {type: integer, format: int64, description: Unix milliseconds}
+        usage: {$ref: "#/components/schemas/Usage"}
+        owner: {type: string, description: A person's id}
+        shared: {type: boolean, description: Whether the other people of this server can take part}
+    Thread:
+      type: object
+      allOf: [{$ref: "#/components/schemas/ThreadSummary"}]
+      required: [seq, messages, approvals]
+      properties:
+        seq: {type: integer, format: int64, description: That of the last event that this reply includes}
+        messages: {type: array, items: {$ref: "#/components/schemas/Message"}, description: Oldest first. Queued messages follow the others.}
+        approvals: {type: array, items: {$ref: "#/components/schemas/Approval"}, description: The open ones}
+    Message:
+      type: object
+      required: [id, role, seq]
+      properties:
+        id: {type: string}
+        role: {type: string, enum: [user, assistant, divider]}
+        parent: {type: string}
+        seq: {type: integer, format: int64, description: "That of the event that put it into the tree, or else into the queue"}
+        source: {type: string, description: "An outside agent's name, server on the report of a delegated request, or voice"}
+        request: {type: string, description: The delegated request that it answers}
+        by: {$ref: "#/components/schemas/Author"}
+        text: {type: string, description: Of a user message}
+        attachments: {type: array, items: {$ref: "#/components/schemas/Attachment"}}
+        queued: {type: boolean}
+        versions: {type: array, items: {type: string}, description: "The ids of itself and its siblings, when it has any"}
+        status: {type: string, enum: [streaming, waiting, done, stopped, interrupted, failed], description: "Of an answer, as are the fields below. A crash or the provider interrupts one."}
+        error: {type: [string, "null"]}
+        parts: {type: array, items: {$ref: "#/components/schemas/Part"}}
+        channel: {type: string}
+        model: {type: string}
+        usage: {$ref: "#/components/schemas/Usage"}
+    Part:
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [step, answer, widget, notice, summary, steer]}
+        step: {$ref: "#/components/schemas/Step"}
+        text: {type: string, description: Markdown in an answer}
+        widget: {$ref: "#/components/schemas/Widget"}
+    Step:
+      type: object
+      required: [title, thought, tool, code, output, status, durationMs]
+      properties:
+        title: {type: string}
+        thought: {type: string}
+        tool: {type: string}
+        code: {type: string}
+        output: {type: string}
+        status: {type: string, enum: [pending, waiting, running, done, failed, denied, cancelled, unknown]}
+        durationMs: {type: integer, format: int64}
+        args: {description: The call's arguments}
+        widget: {$ref: "#/components/schemas/Widget"}
+    Widget:
+      type: object
+      required: [name, data]
+      properties:
+        name: {type: string}
+        data: {description: By name; see widgets.md}
+    Usage:
+      description: Tokens
+      type: object
+      required: [input, output, cost]
+      properties:
+        input: {type: integer}
+        output: {type: integer}
+        cost: {type: [number, "null"], description: "US dollars, if it is known for every model call"}
+    Author:
+      description: Who did something in a shared thread
+      type: object
+      required: [name]
+      properties:
+        id: {type: string}
+        name: {type: string}
+    Attachment:
+      type: object
+      required: [blob, name, mediaType, size]
+      properties:
+        blob: {type: string}
+        name: {type: string}
+        mediaType: {type: string}
+        size: {type: integer, format: int64}
+    Approval:
+      type: object
+      required: [id, tool, type, title]
+      properties:
+        id: {type: string}
+        tool: {type: string}
+        type: {type: string, enum: [tool, continue, question]}
+        title: {type: string}
+        widget: {$ref: "#/components/schemas/Widget", description: What is asked for}
+        rule: {$ref: "#/components/schemas/Rule", description: What always would allow}
+    Rule:
+      type: object
+      required: [tool]
+      properties:
+        tool: {type: string}
+        scope: {type: string, description: "A command prefix or a host. Without it, every call."}
+    Decision:
+      type: object
+      required: [allow]
+      properties:
+        allow: {type: boolean}
+        always: {type: boolean, description: Adds the approval's rule to the workspace}
+        reason: {type: string, description: Told to the model with a denial}
+        answers: {type: object, additionalProperties: {type: array, items: {type: string}}, description: "To a question, by field"}
+    NewMessage:
+      type: object
+      required: [id]
+      properties:
+        id: {type: string, description: Chosen by the client; 1 to 128 printable characters}
+        text: {type: string}
+        parent: {type: string, description: "By default, the newest message"}
+        attachments: {type: array, items: {type: string}, description: The blobs of uploaded files}
+    Retry:
+      type: object
+      required: [message]
+      properties:
+        message: {type: string, description: The answer's id}
+        model: {type: string}
+    Branch:
+      type: object
+      required: [at]
+      properties:
+        at: {type: integer, format: int64, description: It goes on from the last step boundary at or before this seq}
+        model: {type: string}
+        preset: {type: string}
+    Event:
+      type: object
+      required: [seq, message, kind, source, at, data]
+      properties:
+        seq: {type: integer, format: int64}
+        message: {type: string}
+        kind: {type: string, description: See events.md}
+        source: {type: string}
+        at: {type: integer, format: int64, description: Unix milliseconds}
+        data: {type: object, description: By kind}
+        by: {$ref: "#/components/schemas/Author"}
+    SessionList:
+      type: object
+      required: [sessions]
+      properties:
+        sessions: {type: array, items: {$ref: "#/components/schemas/Session"}}
+    Session:
+      type: object
+      required: [id, title, updatedAt, current]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        updatedAt: {type: integer, format: int64, description: Unix milliseconds}
+        thread: {type: string, description: The thread that it belongs to}
+        current: {type: boolean}
+    SessionChoice:
+      type: object
+      properties:
+        session: {type: string, description: Empty for a new one}
+    SearchResults:
+      type: object
+      required: [results]
+      properties:
+        results: {type: array, items: {$ref: "#/components/schemas/SearchResult"}}
+        next: {type: string, description: "The cursor of the next page, if there is one"}
+    SearchResult:
+      type: object
+      required: [thread, message, snippet, title, role, at]
+      properties:
+        thread: {type: string}
+        message: {type: string}
+        snippet: {type: string, description: Plain text}
+        title: {type: string, description: The thread's}
+        role: {type: string, enum: [user, assistant]}
+        at: {type: integer, format: int64, description: Unix milliseconds}
+    Transcription:
+      type: object
+      required: [text]
+      properties:
+        text: {type: string}
+    Board:
+      type: object
+      required: [tasks, notes, context, plan, requests, agents]
+      properties:
+        tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
+        notes: {type: array, items: {$ref: "#/components/schemas/Note"}}
+        context: {$ref: "#/components/schemas/BoardContext"}
+        plan: {oneOf: [{$ref: "#/components/schemas/Plan"}, {type: "null"}], description: Null unless plan mode is on}
+        requests: {type: array, items: {$ref: "#/components/schemas/Request"}}
+        agents: {type: array, items: {$ref: "#/components/schemas/AgentStatus"}}
+    Task:
+      type: object
+      required: [id, title, status, source, createdAt, updatedAt]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        description: {type: string}
+        status: {type: string, enum: [pending, in_progress, blocked, done]}
+        planned: {type: boolean, description: It was a step of a plan}
+        source: {type: string}
+        createdAt: {type: integer, format: int64, description: Unix milliseconds}
+        updatedAt: {type: integer, format: int64, description: Unix milliseconds}
+        by: {$ref: "#/components/schemas/Author"}
+    TaskChange:
+      type: object
+      properties:
+        id: {type: string}
+        title: {type: string}
+        description: {type: string}
+        status: {type: string, enum: [pending, in_progress, blocked, done]}
+    Note:
+      type: object
+      required: [id, text, source, at]
+      properties:
+        id: {type: string}
+        text: {type: string}
+        source: {type: string}
+        at: {type: integer, format: int64, description: Unix milliseconds}
+        by: {$ref: "#/components/schemas/Author"}
+    NoteChange:
+      type: object
+      required: [text]
+      properties:
+        id: {type: string}
+        text: {type: string}
+    BoardContext:
+      type: object
+      properties:
+        focus: {type: string}
+        files: {type: array, items: {type: string}}
+        concepts: {type: array, items: {type: string}}
+    Plan:
+      type: object
+      required: [state, steps]
+      properties:
+        state: {type: string, enum: [idle, planning, ready, executing]}
+        steps: {type: array, items: {type: string}}
+    PlanAction:
+      type: object
+      required: [action]
+      properties:
+        action: {type: string, enum: ["on", "off", execute, discard]}
+    Request:
+      description: A delegated task
+      type: object
+      required: [id, agent, task, status, result]
+      properties:
+        id: {type: string}
+        agent: {type: string}
+        task: {type: string}
+        status: {type: string, enum: [pending, completed, failed]}
+        result: {type: string}
+    AgentStatus:
+      type: object
+      required: [name, status]
+      properties:
+        name: {type: string}
+        status: {type: string, enum: [idle, working, blocked]}
+    NewShare:
+      type: object
+      properties:
+        live: {type: boolean, description: Also show what is said later}
+        steps: {type: boolean, description: Also show the thinking and the tool calls}
+        expiresIn: {type: [string, number], description: "Seconds, or a span such as 90m or 7d. By default, never."}
+        password: {type: string}
+        leaf: {type: string, description: "A message of the branch. By default, the newest."}
+    Share:
+      type: object
+      required: [id, url, thread, live, steps, hasPassword, createdAt]
+      properties:
+        id: {type: string}
+        url: {type: string, description: Empty if the secret key has been replaced since}
+        thread: {type: string}
+        live: {type: boolean}
+        steps: {type: boolean}
+        hasPassword: {type: boolean}
+        createdAt: {type: integer, format: int64, description: Unix milliseconds}
+        expiresAt: {type: integer, format: int64, description: Unix milliseconds}
+    ShareList:
+      type: object
+      required: [shares]
+      properties:
+        shares: {type: array, items: {$ref: "#/components/schemas/Share"}}
+    ImportResult:
+      type: object
+      required: [imported, updated, skipped, failed]
+      properties:
+        imported: {type: integer}
+        updated: {type: integer, description: "Were here already, and got new messages"}
+        skipped: {type: integer, description: "Were here already, or are empty"}
+        failed: {type: array, items: {$ref: "#/components/schemas/ImportFailure"}}
+        moreFailed: {type: integer, description: Failures that the list has no room for}
+    ImportFailure:
+      type: object
+      required: [title, reason]
+      properties:
+        title: {type: string}
+        reason: {type: string}
+    AssistantQuestion:
+      type: object
+      required: [sessionId, message]
+      properties:
+        sessionId: {type: string, description: Chosen by the client; 200 bytes at most}
+        message: {type: string}
+        page: {type: string, description: The address of a page of Respool that the question is about}
+    AssistantEvent:
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [delta, reset, done, error], description: A reset voids the text so far}
+        content: {type: string}
+        error: {type: string}
+    AssistantHealth:
+      type: object
+      required: [available, channels]
+      properties:
+        available: {type: boolean}
+        provider: {type: string, description: The first channel that passed}
+        channels: {type: array, items: {$ref: "#/components/schemas/ChannelHealth"}}
+    ChannelHealth:
+      type: object
+      required: [name, available]
+      properties:
+        name: {type: string}
+        kind: {type: string}
+        model: {type: string}
+        available: {type: boolean}
+        error: {type: string}
+    Person:
+      type: object
+      required: [id, name, role, granted, concurrentRuns, dailyTokens]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        email: {type: string}
+        role: {type: string, enum: [admin, member]}
+        granted: {type: boolean, description: May act as the server's own user}
+        removed: {type: boolean}
+        concurrentRuns: {type: integer, description: Zero is no limit}
+        dailyTokens: {type: integer, description: Zero is no limit}
+    PersonList:
+      type: object
+      required: [people]
+      properties:
+        people: {type: array, items: {$ref: "#/components/schemas/Person"}}
+    PersonChange:
+      description: A limit of 0 is left to the config file, and -1 lifts it.
+      type: object
+      properties:
+        role: {type: string, enum: [admin, member]}
+        granted: {type: boolean}
+        concurrentRuns: {type: integer}
+        dailyTokens: {type: integer}
+    NewInvitation:
+      type: object
+      properties:
+        note: {type: string}
+        role: {type: string, enum: [admin, member], description: "By default, member"}
+        granted: {type: boolean}
+    SignInLink:
+      description: It works once.
+      type: object
+      required: [url, path, expiresAt]
+      properties:
+        url: {type: string}
+        path: {type: string, description: For a client that reaches the server by another address}
+        expiresAt: {type: integer, format: int64, description: Unix milliseconds}
+    Invitation:
+      type: object
+      allOf: [{$ref: "#/components/schemas/SignInLink"}]
+      required: [id]
+      properties:
+        id: {type: string}
+    NewToken:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        days: {type: integer, description: "How long it lasts. By default, for good."}
+    Token:
+      type: object
+      required: [id, name, createdAt]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        token: {type: string, description: Given only when it is made}
+        createdAt: {type: integer, format: int64, description: Unix milliseconds}
+        usedAt: {type: integer, format: int64, description: Unix milliseconds}
+        expiresAt: {type: integer, format: int64, description: Unix milliseconds}
+    TokenList:
+      type: object
+      required: [tokens]
+      properties:
+        tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}
+    PushKey:
+      type: object
+      required: [publicKey]
+      properties:
+        publicKey: {type: string}
+    PushSubscription:
+      description: A browser's PushSubscription as JSON
+      type: object
+      required: [endpoint, keys]
+      properties:
+        endpoint: {type: string}
+        keys: {$ref: "#/components/schemas/PushKeys"}
+    PushKeys:
+      type: object
+      required: [p256dh, auth]
+      properties:
+        p256dh: {type: string}
+        auth: {type: string}
+    CaseFields:
+      type: object
+      properties:
+        name: {type: string}
+        description: {type: string}
+        category: {type: string, description: "By default, General"}
+        subcategory: {type: string}
+        difficulty: {type: string, enum: [Easy, Medium, Hard], description: "By default, Medium"}
+        labels: {type: array, items: {type: string}}
+        initialPrompt: {type: string}
+        context: {type: array, items: {$ref: "#/components/schemas/ContextItem"}}
+        expectedOutcomes: {type: array, items: {type: string}, description: Sentences that a model judges}
+        checks: {type: array, items: {$ref: "#/components/schemas/Check"}}
+        realTools: {type: boolean, description: "Run the built-in agent's tools in a copy of the folder, and not from the recording"}
+        history: {type: array, items: {$ref: "#/components/schemas/Turn"}, description: The conversation before initialPrompt}
+        files: {type: array, items: {$ref: "#/components/schemas/File"}}
+        recorded: {type: array, items: {$ref: "#/components/schemas/RecordedCall"}, description: Tool results that a rerun is served}
+        recordedTools: {type: array, items: {$ref: "#/components/schemas/RecordedTool"}}
+    CaseSpec:
+      description: It needs an expected outcome or a check too.
+      allOf: [{$ref: "#/components/schemas/CaseFields"}]
+      required: [name, initialPrompt]
+    CaseChange:
+      type: object
+      allOf: [{$ref: "#/components/schemas/CaseFields"}]
+      properties:
+        version: {type: integer, description: The change gets 409 unless this is the newest}
+    Case:
+      type: object
+      allOf: [{$ref: "#/components/schemas/CaseSpec"}]
+      required: [id, version, owner, createdAt, updatedAt]
+      properties:
+        id: {type: string}
+        version: {type: integer}
+        owner: {type: string}
+        createdAt: {type: string, format: date-time}
+        updatedAt: {type: string, format: date-time}
+    ContextItem:
+      type: object
+      required: [description, value]
+      properties:
+        description: {type: string}
+        value: {type: string}
+    Check:
+      type: object
+      required: [type, value]
+      properties:
+        type: {type: string, enum: [contains, notContains, regex, jsonSchema, toolCalled, toolNotCalled, maxSteps, maxSeconds, maxCost]}
+        value: {type: string}
+    Turn:
+      type: object
+      required: [role, text]
+      properties:
+        role: {type: string, enum: [user, assistant]}
+        text: {type: string}
+        files: {type: array, items: {$ref: "#/components/schemas/File"}}
+        calls: {type: array, items: {$ref: "#/components/schemas/RecordedCall"}}
+    File:
+      type: object
+      required: [name, mediaType, data]
+      properties:
+        name: {type: string}
+        mediaType: {type: string}
+        data: {type: string, contentEncoding: base64}
+    RecordedCall:
+      type: object
+      required: [tool, args, output]
+      properties:
+        tool: {type: string}
+        args: {}
+        output: {type: string}
+        failed: {type: boolean}
+        images: {type: array, items: {$ref: "#/components/schemas/File"}}
+    RecordedTool:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        schema: {}
+    CaseList:
+      type: object
+      required: [testCases, total]
+      properties:
+        testCases: {type: array, items: {$ref: "#/components/schemas/Case"}}
+        total: {type: integer}
+    VersionList:
+      type: object
+      required: [versions, total]
+      properties:
+        versions: {type: array, items: {$ref: "#/components/schemas/Case"}}
+        total: {type: integer}
+    BulkCases:
+      type: object
+      required: [testCases]
+      properties:
+        testCases: {type: array, items: {$ref: "#/components/schemas/CaseSpec"}}
+        benchmark: {type: string, description: The name of a benchmark to put them into}
+    ImportedCases:
+      type: object
+      required: [created, updated, unchanged, testCases]
+      properties:
+        created: {type: integer}
+        updated: {type: integer}
+        unchanged: {type: integer}
+        testCases: {type: array, items: {$ref: "#/components/schemas/Case"}}
+        benchmark: {$ref: "#/components/schemas/Benchmark"}
+    DraftRequest:
+      type: object
+      required: [thread]
+      properties:
+        thread: {type: string}
+        message: {type: string, description: "The answer's id. By default, the newest."}
+        propose: {type: boolean, description: Have a model propose the outcomes}
+    Draft:
+      type: object
+      allOf: [{$ref: "#/components/schemas/CaseFields"}]
+      properties:
+        planSteps: {type: array, items: {type: string}, description: Of the plan that the answer followed. They can serve as the outcomes.}
+        notes: {type: array, items: {type: string}, description: What could not be done}
+    BenchmarkSpec:
+      type: object
+      properties:
+        name: {type: string}
+        description: {type: string}
+        testCaseIds: {type: array, items: {type: string}}
+    Benchmark:
+      type: object
+      allOf: [{$ref: "#/components/schemas/BenchmarkSpec"}]
+      required: [id, owner, createdAt, updatedAt]
+      properties:
+        id: {type: string}
+        owner: {type: string}
+        createdAt: {type: string, format: date-time}
+        updatedAt: {type: string, format: date-time}
+    BenchmarkWithRuns:
+      type: object
+      allOf: [{$ref: "#/components/schemas/Benchmark"}]
+      required: [runs]
+      properties:
+        runs: {type: array, items: {$ref: "#/components/schemas/Run"}, description: Newest first}
+    BenchmarkList:
+      type: object
+      required: [benchmarks, total]
+      properties:
+        benchmarks: {type: array, items: {$ref: "#/components/schemas/Benchmark"}}
+        total: {type: integer}
+    EvalHealth:
+      type: object
+      required: [status, judge]
+      properties:
+        status: {type: string, enum: [ok]}
+        judge: {type: string, description: Empty if there is none}
+    Target:
+      description: Who takes the cases. Empty is the default model.
+      type: object
+      properties:
+        agent: {type: string}
+        preset: {type: string}
+        model: {type: string, description: "channel/model, or a channel"}
+    Offer:
+      type: object
+      allOf: [{$ref: "#/components/schemas/Target"}]
+      required: [name, kind, realTools]
+      properties:
+        name: {type: string, description: What agents takes in a run}
+        kind: {type: string, enum: [agent, preset, model]}
+        realTools: {type: boolean, description: "It runs its own tools, whatever a case says"}
+    TargetList:
+      type: object
+      required: [targets]
+      properties:
+        targets: {type: array, items: {$ref: "#/components/schemas/Offer"}}
+    RunSettings:
+      type: object
+      properties:
+        name: {type: string}
+        targets: {type: array, items: {$ref: "#/components/schemas/Target"}}
+        concurrency: {type: integer}
+        repeats: {type: integer}
+        workspace: {type: string, description: A name or an id}
+        judge: {type: string, description: "channel/model, or a channel"}
+        approvals: {type: string, enum: [rules, all], description: "By default rules, which allows changes to the copy of the folder and what standing rules cover"}
+    RunRequest:
+      type: object
+      allOf: [{$ref: "#/components/schemas/RunSettings"}]
+      properties:
+        benchmarkId: {type: string}
+        testCaseIds: {type: array, items: {type: string}}
+        agents: {type: array, items: {type: string}, description: "More targets, each by the name of an agent, a preset, a channel or channel/model"}
+        agentKey: {type: string, description: "With modelId, one more target"}
+        modelId: {type: string}
+    RunChoice:
+      type: object
+      required: [runId]
+      properties:
+        runId: {type: string}
+    Run:
+      type: object
+      allOf: [{$ref: "#/components/schemas/RunSettings"}]
+      required: [id, owner, status, testCases, trials, stats, createdAt, agentKey, results]
+      properties:
+        id: {type: string}
+        owner: {type: string}
+        benchmarkId: {type: string}
+        status: {type: string, enum: [running, cancelling, completed, cancelled]}
+        testCases: {type: array, items: {$ref: "#/components/schemas/CaseRef"}}
+        trials: {type: array, items: {$ref: "#/components/schemas/Trial"}, description: "One for each case, repeat and target"}
+        stats: {$ref: "#/components/schemas/Stats"}
+        createdAt: {type: string, format: date-time}
+        endedAt: {type: string, format: date-time}
+        agentKey: {type: string, description: The first target's name}
+        results: {type: object, additionalProperties: {$ref: "#/components/schemas/CaseResult"}, description: "The first trial of each case, by the case's id"}
+    RunList:
+      type: object
+      required: [evaluationRuns, total]
+      properties:
+        evaluationRuns: {type: array, items: {$ref: "#/components/schemas/Run"}}
+        total: {type: integer}
+    CaseRef:
+      type: object
+      required: [id, version, name]
+      properties:
+        id: {type: string}
+        version: {type: integer}
+        name: {type: string}
+    Standing:
+      description: A verdict in the words of OpenSearch Agent Health
+      type: object
+      properties:
+        status: {type: string, enum: [pending, running, completed, failed, cancelled], description: Here failed means an error}
+        passFailStatus: {type: string, enum: [passed, failed, error]}
+    CaseResult:
+      type: object
+      allOf: [{$ref: "#/components/schemas/Standing"}]
+      required: [reportId]
+      properties:
+        reportId: {type: string}
+    Verdict:
+      description: An error of the agent or the judge says nothing about the case.
+      type: string
+      enum: [pending, running, judging, passed, failed, error, cancelled]
+    Trial:
+      type: object
+      required: [reportId, case, target, repeat, begun, verdict]
+      properties:
+        reportId: {type: string, description: Also the id of its thread. Neither exists until it has begun.}
+        case: {type: integer, description: An index into testCases}
+        target: {type: integer, description: An index into targets}
+        repeat: {type: integer, description: From 1}
+        begun: {type: boolean}
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        reason: {type: string}
+        score: {type: number, description: "Model-judged, from 0 to 1"}
+        metrics: {$ref: "#/components/schemas/Metrics"}
+    Stats:
+      type: object
+      required: [total, passed, failed, errored, cancelled, pending, durationMs, cost]
+      properties:
+        total: {type: integer}
+        passed: {type: integer}
+        failed: {type: integer}
+        errored: {type: integer}
+        cancelled: {type: integer}
+        pending: {type: integer}
+        durationMs: {type: integer, format: int64, description: The sum over the trials that passed or failed}
+        cost: {type: [number, "null"], description: "The sum of the known costs, in US dollars"}
+    Metrics:
+      type: object
+      properties:
+        steps: {type: integer, description: Tool calls}
+        unrecorded: {type: integer, description: "Those that were not run, for want of a recording"}
+        durationMs: {type: integer, format: int64}
+        inputTokens: {type: integer}
+        outputTokens: {type: integer}
+        cost: {type: [number, "null"], description: US dollars}
+    RunEvent:
+      type: object
+      required: [type, runId, totalTestCases, completedCount, currentTestCaseIndex]
+      properties:
+        type: {type: string, enum: [started, progress, completed, cancelled, error], description: "After error the run goes on, and only the stream has failed"}
+        runId: {type: string}
+        totalTestCases: {type: integer, description: "Counts trials, which are cases × targets × repeats"}
+        completedCount: {type: integer}
+        currentTestCaseIndex: {type: integer, description: "With progress, an index into the run's trials"}
+        currentTestCaseId: {type: string}
+        trial: {$ref: "#/components/schemas/Trial"}
+        testCases: {type: array, items: {$ref: "#/components/schemas/CaseRef"}, description: With started}
+        run: {$ref: "#/components/schemas/Run", description: "With started, completed and cancelled"}
+        error: {type: string}
+    Report:
+      description: One case, taken once by one target
+      type: object
+      allOf: [{$ref: "#/components/schemas/Standing"}]
+      properties:
+        id: {type: string}
+        owner: {type: string}
+        runId: {type: string}
+        benchmarkId: {type: string}
+        testCaseId: {type: string}
+        testCaseVersion: {type: integer}
+        testCaseName: {type: string}
+        target: {$ref: "#/components/schemas/Target"}
+        iteration: {type: integer}
+        thread: {type: string, description: Missing in a report from another tool}
+        realTools: {type: boolean}
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        reason: {type: string, description: "Why it failed, or what the error was"}
+        answer: {type: string}
+        trajectory: {type: array, items: {$ref: "#/components/schemas/TrajectoryStep"}}
+        metrics: {$ref: "#/components/schemas/Metrics"}
+        checks: {type: array, items: {$ref: "#/components/schemas/CheckResult"}}
+        judgement: {$ref: "#/components/schemas/Judgement"}
+        note: {type: string, description: A person's}
+        createdAt: {type: string, format: date-time}
+        endedAt: {type: string, format: date-time}
+        experimentId: {type: string, description: The same as benchmarkId}
+        experimentRunId: {type: string, description: The same as runId}
+        agentId: {type: string, description: The target's name}
+        llmJudgeReasoning: {type: string, description: The same as the judgement's reasoning}
+    ReportList:
+      type: object
+      required: [runs, total]
+      properties:
+        runs: {type: array, items: {$ref: "#/components/schemas/Report"}}
+        total: {type: integer}
+    TrajectoryStep:
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [thought, tool, text, widget]}
+        text: {type: string}
+        tool: {type: string}
+        title: {type: string}
+        args: {}
+        output: {type: string}
+        status: {type: string, enum: [pending, waiting, running, done, failed, denied, cancelled, unknown]}
+        unrecorded: {type: boolean}
+    CheckResult:
+      type: object
+      allOf: [{$ref: "#/components/schemas/Check"}]
+      required: [passed, detail]
+      properties:
+        passed: {type: boolean}
+        detail: {type: string}
+    Judgement:
+      description: A model's
+      type: object
+      required: [judge, outcomes, score, reasoning]
+      properties:
+        judge: {type: string, description: channel/model}
+        outcomes: {type: array, items: {$ref: "#/components/schemas/OutcomeScore"}}
+        score: {type: number, description: The mean of the outcomes' scores}
+        reasoning: {type: string}
+        criticalFailure: {type: string, description: "A wrong conclusion or invented facts, if there were any"}
+        improvements: {type: array, items: {$ref: "#/components/schemas/Improvement"}}
+    OutcomeScore:
+      type: object
+      required: [outcome, score, reasoning]
+      properties:
+        outcome: {type: string}
+        score: {type: number, description: "1, 0.5 or 0"}
+        reasoning: {type: string}
+    Improvement:
+      type: object
+      required: [issue, recommendation, priority]
+      properties:
+        issue: {type: string}
+        recommendation: {type: string}
+        priority: {type: string, enum: [high, medium, low]}
+    Comparison:
+      type: object
+      required: [columns, rows]
+      properties:
+        columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
+        rows: {type: array, items: {$ref: "#/components/schemas/Row"}, description: Regressions first}
+    Column:
+      type: object
+      required: [runId, runName, createdAt, target, baseline, stats]
+      properties:
+        runId: {type: string}
+        runName: {type: string}
+        createdAt: {type: string, format: date-time}
+        target: {$ref: "#/components/schemas/Target"}
+        baseline: {type: integer, description: The index of the column that it is held against}
+        stats: {$ref: "#/components/schemas/Stats"}
+    Row:
+      type: object
+      required: [testCaseId, testCaseName, change, cells]
+      properties:
+        testCaseId: {type: string}
+        testCaseName: {type: string}
+        change: {type: string, enum: [regressed, improved, ""]}
+        cells: {type: array, items: {$ref: "#/components/schemas/Cell"}, description: One for each column}
+    Cell:
+      type: object
+      required: [testCaseVersion, trials, stats, change]
+      properties:
+        testCaseVersion: {type: integer}
+        trials: {type: [array, "null"], items: {$ref: "#/components/schemas/Trial"}, description: None if the run did not have the case}
+        stats: {$ref: "#/components/schemas/Stats"}
+        change: {type: string, enum: [regressed, improved, ""]}
+    Deleted:
+      type: object
+      required: [deleted]
+      properties:
+        deleted: {type: boolean}
+    Cancelled:
+      type: object
+      required: [cancelled]
+      properties:
+        cancelled: {type: boolean}

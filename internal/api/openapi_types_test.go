@@ -1,0 +1,140 @@
+package api_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"respool/internal/api"
+	"respool/internal/board"
+	"respool/internal/eval"
+	"respool/internal/thread"
+)
+
+// goTypes gives the type that a handler reads or writes as each schema. The types of its fields are followed from there.
+var goTypes = map[string]reflect.Type{
+	"AgentList":         reflect.TypeFor[api.AgentList](),
+	"AssistantEvent":    reflect.TypeFor[api.AssistantEvent](),
+	"AssistantHealth":   reflect.TypeFor[api.AssistantHealth](),
+	"AssistantQuestion": reflect.TypeFor[api.AssistantQuestion](),
+	"Attachment":        reflect.TypeFor[thread.Attachment](),
+	"Board":             reflect.TypeFor[api.Board](),
+	"Branch":            reflect.TypeFor[api.Branch](),
+	"CaseSpec":          reflect.TypeFor[eval.Spec](),
+	"Challenge":         reflect.TypeFor[api.Challenge](),
+	"Comparison":        reflect.TypeFor[eval.Comparison](),
+	"Created":           reflect.TypeFor[api.Created](),
+	"Debug":             reflect.TypeFor[api.Debug](),
+	"Decision":          reflect.TypeFor[api.Decision](),
+	"Diagnosis":         reflect.TypeFor[api.Diagnosis](),
+	"Draft":             reflect.TypeFor[eval.Draft](),
+	"Failure":           reflect.TypeFor[api.Failure](),
+	"Greeting":          reflect.TypeFor[api.Greeting](),
+	"Health":            reflect.TypeFor[api.Health](),
+	"ImportResult":      reflect.TypeFor[api.ImportResult](),
+	"ImportedCases":     reflect.TypeFor[eval.Imported](),
+	"Invitation":        reflect.TypeFor[api.Invitation](),
+	"ModelList":         reflect.TypeFor[api.ModelList](),
+	"NewInvitation":     reflect.TypeFor[api.NewInvitation](),
+	"NewMessage":        reflect.TypeFor[api.NewMessage](),
+	"NewShare":          reflect.TypeFor[api.NewShare](),
+	"NewThread":         reflect.TypeFor[api.NewThread](),
+	"NewToken":          reflect.TypeFor[api.NewToken](),
+	"NoteChange":        reflect.TypeFor[thread.NoteSet](),
+	"Offer":             reflect.TypeFor[eval.Offer](),
+	"PersonChange":      reflect.TypeFor[api.PersonChange](),
+	"PersonList":        reflect.TypeFor[api.PersonList](),
+	"PlanAction":        reflect.TypeFor[api.PlanAction](),
+	"PushKey":           reflect.TypeFor[api.PushKey](),
+	"PushSubscription":  reflect.TypeFor[api.PushSubscription](),
+	"Report":            reflect.TypeFor[eval.Report](),
+	"Retry":             reflect.TypeFor[api.Retry](),
+	"RunEvent":          reflect.TypeFor[eval.Event](),
+	"RunRequest":        reflect.TypeFor[eval.Request](),
+	"SearchResults":     reflect.TypeFor[api.SearchResults](),
+	"SessionChoice":     reflect.TypeFor[api.SessionChoice](),
+	"SessionList":       reflect.TypeFor[api.SessionList](),
+	"ShareList":         reflect.TypeFor[api.ShareList](),
+	"TaskChange":        reflect.TypeFor[board.TaskChange](),
+	"Thread":            reflect.TypeFor[api.Thread](),
+	"ThreadChange":      reflect.TypeFor[api.ThreadChange](),
+	"ThreadList":        reflect.TypeFor[api.ThreadList](),
+	"TokenList":         reflect.TypeFor[api.TokenList](),
+}
+
+// aliases are the fields that handlers add to a type, for clients of Agent Health.
+var aliases = map[reflect.Type][]string{
+	reflect.TypeFor[eval.Report]():  {"status", "passFailStatus", "experimentId", "experimentRunId", "agentId", "llmJudgeReasoning"},
+	reflect.TypeFor[eval.Request](): {"agentKey", "modelId"},
+	reflect.TypeFor[eval.Run]():     {"agentKey", "results"},
+}
+
+func TestSchemasHaveTheFieldsOfTheirGoTypes(t *testing.T) {
+	d := readDescription()
+	for name, goType := range goTypes {
+		if d.schemas[name] == nil {
+			t.Fatalf("there is no schema %s", name)
+		}
+		d.compare(t, name, d.schemas[name], goType)
+	}
+}
+
+func (d description) compare(t *testing.T, at string, described *schema, goType reflect.Type) {
+	t.Helper()
+	if goType.Kind() == reflect.Pointer {
+		goType = goType.Elem()
+	}
+	s, kind := d.flat(described), jsonType(goType)
+	if kind != "" && !strings.Contains(string(s.Type), kind) {
+		t.Errorf("%s has the type %s in docs/openapi.yaml, and is %s in Go", at, s.Type, goType)
+		return
+	}
+	switch {
+	case kind == "array":
+		d.compare(t, at+"[]", s.Items, goType.Elem())
+	case goType.Kind() == reflect.Map:
+		d.compare(t, at+".*", s.AdditionalProperties, goType.Elem())
+	case kind == "object":
+		for _, f := range reflect.VisibleFields(goType) {
+			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+			if name == "-" || !f.IsExported() || f.Anonymous && name == "" {
+				continue
+			}
+			if name = cmp.Or(name, f.Name); s.Properties[name] == nil {
+				t.Errorf("%s.%s of %s is not in docs/openapi.yaml", at, name, goType)
+				continue
+			}
+			d.compare(t, at+"."+name, s.Properties[name], f.Type)
+			delete(s.Properties, name)
+		}
+		for name := range s.Properties {
+			if !slices.Contains(aliases[goType], name) {
+				t.Errorf("%s.%s is in docs/openapi.yaml, and not in %s", at, name, goType)
+			}
+		}
+	}
+}
+
+// jsonType is empty for a type that holds any JSON.
+func jsonType(t reflect.Type) string {
+	switch value := reflect.Zero(t); {
+	case t == reflect.TypeFor[json.RawMessage]():
+		return ""
+	case t.Kind() == reflect.String || t == reflect.TypeFor[time.Time]() || t == reflect.TypeFor[[]byte]():
+		return "string"
+	case t.Kind() == reflect.Bool:
+		return "boolean"
+	case value.CanInt() || value.CanUint():
+		return "integer"
+	case value.CanFloat():
+		return "number"
+	case t.Kind() == reflect.Slice:
+		return "array"
+	default:
+		return "object"
+	}
+}
