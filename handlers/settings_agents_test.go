@@ -2,8 +2,10 @@ package handlers_test
 
 import (
 	"bytes"
+	"fmt"
 	"html"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -11,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"respool/internal/api"
 	"respool/internal/server/servertest"
 )
 
@@ -60,4 +63,29 @@ func liveAddress(t *testing.T, page string) string {
 		t.Fatal("the page has no stream")
 	}
 	return html.UnescapeString(match[1]) + "&cursor=" + url.QueryEscape(html.UnescapeString(match[2]))
+}
+
+func TestAnAdminConnectsAnAgentThatMembersCanUseUnlessItIsAProgram(t *testing.T) {
+	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = fmt.Fprintf(w, `{"response": "The key has %d bytes."}`, len(r.Header.Get("X-Key")))
+	}))
+	defer endpoint.Close()
+	s := servertest.Start(t, servertest.Channel, nil)
+	admin, member := s.Browser(), s.Member("Mia")
+	admin.Get("/settings/agents/new?kind=rest").Want(http.StatusOK, `value="rest" selected`)
+	form := []string{"name", "Triage", "kind", "rest", "url", endpoint.URL, "headers.name", "X-Key", "headers.value", "0123456789", "model", "small", "timeout"}
+	member.Browser.Submit("/settings/agents/new", append(form, "60")...).Want(http.StatusForbidden)
+	admin.Submit("/settings/agents/new", append(form, "soon")...).Want(http.StatusBadRequest, "whole number of seconds", endpoint.URL)
+	admin.Submit("/settings/agents/new", append(form, "301")...).Want(http.StatusBadRequest, "five minutes at most")
+	admin.Submit("/settings/agents/new", append(form, "60")...).Want(http.StatusSeeOther)
+	admin.Submit("/settings/agents/new", "name", "Script", "kind", "subprocess", "command", "./agent", "input", "json").Want(http.StatusSeeOther)
+
+	s.Restart()
+	admin, member.API.URL = s.Browser(), s.URL
+	admin.Get("/settings/agents/edit?name=Triage").Want(http.StatusOK, `value="60"`, `value="small"`).Lacks("0123456789")
+	admin.Get("/settings/agents/edit?name=Script").Want(http.StatusOK, `value="json" selected`)
+	if got := servertest.Answer(member.API.Ask(member.API.NewThread(api.NewThread{Agent: "Triage"}), "Hi")); got != "The key has 10 bytes." {
+		t.Errorf("the member was answered %q", got)
+	}
+	member.API.Post("/api/threads", `{"agent":"Script"}`).Want(http.StatusForbidden)
 }

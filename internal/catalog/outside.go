@@ -7,6 +7,7 @@ import (
 	"respool/internal/agent"
 	"respool/internal/agent/acp"
 	"respool/internal/agent/claude"
+	"respool/internal/agent/connector"
 	"respool/internal/agent/external"
 	"respool/internal/agent/opencode"
 	"respool/internal/config"
@@ -20,6 +21,15 @@ func agentAdapters() map[string]external.Adapter {
 		"acp":        acp.Adapter{},
 		"claude-cli": claude.Adapter{},
 		"opencode":   opencode.Adapter{},
+	}
+}
+
+// agentConnectors are by kind of agent.
+func agentConnectors() map[string]external.Connector {
+	return map[string]external.Connector{
+		config.AgentAGUI:       connector.AGUI{},
+		config.AgentREST:       connector.REST{},
+		config.AgentSubprocess: connector.Subprocess{},
 	}
 }
 
@@ -53,7 +63,7 @@ func boundOfAgent(a config.Agent) bound {
 
 func (c *Catalog) newAgentPool() *external.Pool {
 	return external.NewPool(external.Options{
-		Store: c.store, Adapters: agentAdapters(), Log: c.log, Version: c.opts.Version,
+		Store: c.store, Adapters: agentAdapters(), Connectors: agentConnectors(), Log: c.log, Version: c.opts.Version,
 		Environ: func() []string { return proc.Environ(c.opts.Environ, c.current.Load().secrets) },
 		Mask:    func(text string) string { return c.Masker().Text(text) },
 	})
@@ -66,7 +76,7 @@ func (s *snapshot) agent(name string) *outsideAgent {
 	return nil
 }
 
-// loadAgents leaves out those that cannot answer in a thread, and those that have a built-in agent's name.
+// loadAgents leaves out those that have a built-in agent's name.
 func (c *Catalog) loadAgents(ctx context.Context) ([]outsideAgent, error) {
 	stored, err := load[storedAgent](ctx, c, kindAgent)
 	if err != nil {
@@ -89,7 +99,7 @@ func (c *Catalog) loadAgents(ctx context.Context) ([]outsideAgent, error) {
 		agents = append(agents, a)
 	}
 	return slices.DeleteFunc(agents, func(a outsideAgent) bool {
-		return !c.agents.Knows(a.Kind) || c.builtin(a.Name) != nil || a.Name == thread.SourceVoice
+		return c.builtin(a.Name) != nil || a.Name == thread.SourceVoice
 	}), nil
 }
 
@@ -123,6 +133,9 @@ func (a *outsideAgent) problem(dir string) string {
 
 // offer is how the agent is listed among those that a thread can choose.
 func (a *outsideAgent) offer() Builtin {
+	if a.Connected() {
+		return Builtin{Name: a.Name, Title: a.Name, Description: "An outside agent. It runs its own tools; follow its steps here."}
+	}
 	return Builtin{Name: a.Name, Title: a.Name, Description: "A coding agent. Follow its steps and approve its changes here."}
 }
 

@@ -98,8 +98,6 @@ func (c *Catalog) checkAgentEdit(e AgentEdit) error {
 	switch err := e.Validate(); {
 	case err != nil:
 		return err
-	case !c.agents.Knows(e.Kind):
-		return &config.FieldError{Field: "kind", Message: "an agent of this kind cannot answer in a thread"}
 	case strings.TrimSpace(e.Command) == "" && e.URL == "":
 		return &config.FieldError{Field: "command", Message: "enter the agent's command"}
 	case slices.Contains([]string{thread.SourceUser, thread.SourceServer, thread.SourceVoice, "assistant"}, e.Name), c.builtin(e.Name) != nil:

@@ -8,6 +8,7 @@ import (
 	"respool/internal/agent"
 	"respool/internal/agent/loop"
 	"respool/internal/board"
+	"respool/internal/config"
 	"respool/internal/fault"
 	"respool/internal/thread"
 	"respool/internal/tool"
@@ -50,8 +51,7 @@ func (c *Catalog) Footing(name string) Footing {
 	if a == nil {
 		return Footing{Scripted: c.builtin(name) != nil}
 	}
-	remote := a.Kind == "ag-ui" || a.Kind == "rest"
-	return Footing{Outside: true, Remote: remote, TakesContext: remote || a.Kind == "subprocess"}
+	return Footing{Outside: true, Remote: a.Remote(), TakesContext: a.Remote() || a.Input == config.InputJSON}
 }
 
 // CheckTarget refuses a choice that could answer no trial in the thread's workspace.

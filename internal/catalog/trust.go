@@ -24,7 +24,7 @@ func (c *Catalog) person(ctx context.Context, t thread.Thread) (account.Person, 
 // nothing but a request to another service do not.
 func (s *snapshot) privilegedAgent(name string) bool {
 	a := s.agent(name)
-	return a != nil && a.Kind != "ag-ui" && a.Kind != "rest"
+	return a != nil && !a.Remote()
 }
 
 // forbids reports whether the plan's person is not trusted with an agent.

@@ -17,21 +17,6 @@ type MCPServer struct {
 	ReadOnlyTools []string `yaml:"readOnlyTools" json:"readOnlyTools,omitempty"`
 }
 
-// Agent is an outside agent: a command to start, or a URL.
-type Agent struct {
-	Name    string            `yaml:"name" json:"name"`
-	Kind    string            `yaml:"kind" json:"kind"`
-	Command string            `yaml:"command" json:"command,omitempty"`
-	Args    []string          `yaml:"args" json:"args,omitempty"`
-	Env     map[string]string `yaml:"env" json:"env,omitempty"`
-	URL     string            `yaml:"url" json:"url,omitempty"`
-	Headers map[string]string `yaml:"headers" json:"headers,omitempty"`
-	// Mode is the session mode of an acp agent, or the agent of an OpenCode server. Empty picks one that asks first.
-	Mode string `yaml:"mode" json:"mode,omitempty"`
-	// AsksFirst vouches that the agent asks before it changes or runs anything, where Respool cannot tell.
-	AsksFirst bool `yaml:"asksFirst" json:"asksFirst,omitempty"`
-}
-
 // Validate returns a [*FieldError] for the first setting that is wrong.
 func (s MCPServer) Validate() error {
 	switch {
@@ -70,19 +55,6 @@ func checkMCPServers(servers map[string]MCPServer) error {
 		}
 	}
 	return nil
-}
-
-// Validate returns a [*FieldError] for the first setting that is wrong.
-func (a Agent) Validate() error {
-	return first(
-		checkName("name", a.Name),
-		checkChoice("kind", "the kind", a.Kind, "acp", "opencode", "claude-cli", "ag-ui", "rest", "subprocess"),
-		checkLine("command", "the command", a.Command),
-		checkLine("mode", "the mode", a.Mode),
-		checkEnv(a.Env),
-		checkURL("url", "the URL", a.URL),
-		checkHeaders(a.Headers),
-	)
 }
 
 func checkEnv(env map[string]string) error {

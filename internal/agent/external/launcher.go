@@ -1,6 +1,7 @@
 package external
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -67,9 +68,16 @@ func (l *launcher) output() string {
 	if p == nil {
 		return ""
 	}
-	// Mask before cutting, or half a secret could show.
-	return strings.TrimSpace(tool.Tail(l.mask(terminalCodes.ReplaceAllString(p.log.String(), "")), shownLog))
+	return l.shown(p.log.String())
 }
+
+// shown masks before it cuts, or half a secret could show.
+func (l *launcher) shown(log string) string {
+	return strings.TrimSpace(tool.Tail(l.mask(Plain(log)), shownLog))
+}
+
+// Plain returns a program's output without the codes that colour it in a terminal.
+func Plain(output string) string { return terminalCodes.ReplaceAllString(output, "") }
 
 // failure is a sentence for a person, which may be followed by an agent's output.
 type failure string
@@ -102,7 +110,8 @@ func (l *launcher) explain(name, doing string, err error) error {
 	default:
 		text = fmt.Sprintf("%s could not %s: %s.", name, doing, cause)
 	}
-	if output := l.output(); output != "" {
+	noisy, _ := errors.AsType[Noisy](err)
+	if output := cmp.Or(l.output(), l.shown(noisy.Output)); output != "" {
 		text += "\n\nIts last output:\n" + output
 	}
 	return failure(text)

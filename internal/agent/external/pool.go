@@ -18,8 +18,9 @@ import (
 // Options are what a pool is made of.
 type Options struct {
 	Store *store.Store
-	// Adapters are by kind of agent.
-	Adapters map[string]Adapter
+	// Adapters and Connectors are by kind of agent.
+	Adapters   map[string]Adapter
+	Connectors map[string]Connector
 	// Environ returns the environment that programs inherit, without secrets.
 	Environ func() []string
 	// Mask hides secrets in text.
@@ -94,9 +95,6 @@ func (p *Pool) Close() {
 	}
 	p.workers.Wait()
 }
-
-// Knows reports whether there is an adapter for a kind of agent.
-func (p *Pool) Knows(kind string) bool { return p.opts.Adapters[kind] != nil }
 
 func (p *Pool) definition(name string) (config.Agent, bool) {
 	p.mu.Lock()

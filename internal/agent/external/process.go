@@ -50,20 +50,30 @@ func (t Target) Start(args []string, defaults ...string) (*Process, error) {
 	if t.Command == "" {
 		return nil, errors.New("it has no command")
 	}
-	cmd := exec.Command(t.Command, slices.Concat(t.Args, args)...)
+	p, err := start(t.Cmd(slices.Concat(t.Args, args), defaults...))
+	if err != nil {
+		return nil, t.NotStarted(err)
+	}
+	t.launcher.adopt(p)
+	return p, nil
+}
+
+// Cmd returns the agent's program with these arguments alone, and the folder and environment that Start gives it.
+func (t Target) Cmd(args []string, defaults ...string) *exec.Cmd {
+	cmd := exec.Command(t.Command, args...)
 	cmd.Dir, cmd.Env = t.Dir, slices.Concat(t.launcher.environ, []string{"PWD=" + t.Dir}, defaults)
 	for name, value := range t.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	p, err := start(cmd)
-	switch {
-	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("the program “%s” was not found. Install it on the computer that runs Respool, or give its full path in Settings → Agents", t.Command)
-	case err != nil:
-		return nil, err
+	return cmd
+}
+
+// NotStarted says what to do about a program that is missing. Any other error is returned as it is.
+func (t Target) NotStarted(err error) error {
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the program “%s” was not found. Install it on the computer that runs Respool, or give its full path in Settings → Agents", t.Command)
 	}
-	t.launcher.adopt(p)
-	return p, nil
+	return err
 }
 
 // Getenv returns a variable as Start would give it to the program.

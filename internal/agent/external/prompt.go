@@ -56,13 +56,20 @@ func (r *run) history(through string) (h history, err error) {
 
 // opening makes the prompt for a session that has not been given the question.
 func (r *run) opening(ctx context.Context, h history) (Prompt, error) {
-	var p Prompt
-	var parts []string
+	var brief string
 	if r.turn.Board != nil {
-		parts = append(parts, r.turn.Board.Brief())
+		brief = r.turn.Board.Brief()
 	}
-	parts = append(parts, transcript(h.missed), h.question.Markdown())
-	for _, a := range h.question.Attachments {
+	p, err := r.withFiles(ctx, h.question)
+	p.Text = paragraphs(brief, transcript(h.missed), p.Text)
+	return p, err
+}
+
+// withFiles makes a prompt of a message and what is attached to it.
+func (r *run) withFiles(ctx context.Context, m *thread.Message) (Prompt, error) {
+	var p Prompt
+	parts := []string{m.Markdown()}
+	for _, a := range m.Attachments {
 		data, err := r.scope.Blob(ctx, a.Blob)
 		if err != nil {
 			return p, fmt.Errorf("read the attachment “%s”: %w", a.Name, err)

@@ -27,7 +27,7 @@ type Scope struct {
 
 // Problem says why an agent cannot work in a workspace with this folder, and is "" if it can.
 func Problem(def config.Agent, dir string) string {
-	if def.Command == "" {
+	if def.Command == "" || dir == "" && def.Kind == config.AgentSubprocess {
 		return ""
 	}
 	if dir == "" {
@@ -40,7 +40,12 @@ func Problem(def config.Agent, dir string) string {
 }
 
 // Agent returns the agent.Agent that answers through the pool.
-func (p *Pool) Agent(def config.Agent, scope Scope) agent.Agent { return outside{p, def, scope} }
+func (p *Pool) Agent(def config.Agent, scope Scope) agent.Agent {
+	if connector := p.opts.Connectors[def.Kind]; connector != nil {
+		return connected{outside{p, def, scope}, connector}
+	}
+	return outside{p, def, scope}
+}
 
 type outside struct {
 	pool  *Pool
@@ -131,7 +136,7 @@ func (r *run) unfinished() bool {
 
 // heardPart is a message without the steers that are yet to be delivered.
 func heardPart(m *thread.Message) *thread.Message {
-	part := &thread.Message{Role: m.Role, Agent: m.Agent}
+	part := &thread.Message{ID: m.ID, Role: m.Role, Agent: m.Agent}
 	for _, b := range m.Blocks {
 		if b.Type != thread.BlockSteer || b.Call < len(m.Calls)-1 {
 			part.Blocks = append(part.Blocks, b)

@@ -63,13 +63,21 @@ func (p *Pool) Status(agent, threadID string) Status {
 
 // Probes reports whether a kind of agent can be tried outside a thread.
 func (p *Pool) Probes(kind string) bool {
-	_, ok := p.opts.Adapters[kind].(Prober)
+	_, ok := p.prober(kind)
 	return ok
+}
+
+func (p *Pool) prober(kind string) (Prober, bool) {
+	if connector, ok := p.opts.Connectors[kind]; ok {
+		return connector, true
+	}
+	prober, ok := p.opts.Adapters[kind].(Prober)
+	return prober, ok
 }
 
 // Probe tries an agent in the background, if its kind allows that. Status has the result.
 func (p *Pool) Probe(def config.Agent) {
-	prober, ok := p.opts.Adapters[def.Kind].(Prober)
+	prober, ok := p.prober(def.Kind)
 	p.mu.Lock()
 	if ok = ok && !p.last[def.Name].probing; ok {
 		p.last[def.Name] = outcome{probing: true}

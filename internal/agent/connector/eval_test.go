@@ -1,0 +1,25 @@
+package connector_test
+
+import (
+	"net/http"
+	"testing"
+
+	"respool/internal/config"
+	"respool/internal/eval"
+	"respool/internal/server/servertest"
+)
+
+func TestACaseRunsAgainstAConnectedAgent(t *testing.T) {
+	r := startRemote(t, config.Agent{Kind: "rest"})
+	r.Post("/api/storage/test-cases/oslo", `{"name": "Oslo", "category": "Weather", "difficulty": "Easy", "initialPrompt": "Weather?",
+		"context": [{"description": "Units", "value": "metric"}], "checks": [{"type": "toolCalled", "value": "forecast"}]}`).Want(http.StatusCreated)
+	verdict := func(reply string) eval.Verdict {
+		r.replies <- whole(reply)
+		r.Post("/api/storage/evaluation-runs", `{"testCaseIds": ["oslo"], "agents": ["Mine"]}`).Want(http.StatusOK, "completed")
+		return servertest.Decode[struct{ Runs []eval.Report }](r.Get("/api/storage/runs")).Runs[0].Verdict
+	}
+	equal(t, "with the call", verdict(`{"toolCalls": [{"name": "forecast"}], "response": "Mild."}`), eval.Passed)
+	equal(t, "the request", string(<-r.requests), `{"prompt":"Weather?","context":[{"description":"Units","value":"metric"}],"model":"","tools":[]}`)
+	equal(t, "without it", verdict(`{"response": "Mild."}`), eval.Failed)
+	equal(t, "with no answer", verdict(`{}`), eval.Errored)
+}

@@ -1,0 +1,167 @@
+package external
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"respool/internal/agent"
+	"respool/internal/config"
+	"respool/internal/thread"
+)
+
+// Connector speaks to a kind of agent that has no session here: each call brings the conversation with it.
+type Connector interface {
+	Prober
+	// Call sends a request and reports the agent's work to out. It returns promptly once ctx ends.
+	Call(ctx context.Context, t Target, r Request, out *Emitter) error
+}
+
+// Request is one message to a Connector.
+type Request struct {
+	Prompt
+	ID string
+	// Conversation is a UUID that stays the same until the thread's context is cleared.
+	Conversation string
+	// Earlier is oldest first. The text of a person's message has that of its attached files in it.
+	Earlier []*thread.Message
+	Context []agent.ContextItem
+}
+
+// Transcript retells the earlier messages, and is "" without any.
+func (r Request) Transcript() string { return transcript(r.Earlier) }
+
+// TimeLimit is how long a connector's agent may take.
+func (t Target) TimeLimit() time.Duration { return cmp.Or(t.Timeout, config.MaxAgentTimeout) }
+
+// WithinLimit returns a context that ends after the time limit, with a cause to show.
+func (t Target) WithinLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, t.TimeLimit(), fmt.Errorf("it did not finish in %s", t.TimeLimit()))
+}
+
+// Noisy is an error of a program that has also printed something about it.
+type Noisy struct {
+	Err    error
+	Output string
+}
+
+func (n Noisy) Error() string { return n.Err.Error() }
+
+func (n Noisy) Unwrap() error { return n.Err }
+
+type connected struct {
+	outside
+	connector Connector
+}
+
+// Run implements agent.Agent. A steer becomes another call of the same answer.
+func (c connected) Run(ctx context.Context, turn agent.Turn, sink agent.Sink) error {
+	if problem := Problem(c.def, c.scope.Dir); problem != "" {
+		return failure(problem)
+	}
+	r := &run{outside: c.outside, turn: turn, sink: sink}
+	for {
+		msg, err := sink.Message()
+		switch {
+		case err != nil:
+			return err
+		case len(msg.Calls) > 0 && !msg.Unheard():
+			return nil
+		case locked(turn) && !c.def.AsksFirst:
+			return failure(c.def.Name + " cannot work in plan mode, because it runs its own tools without asking. Leave plan mode, or allow it in Settings → Agents.")
+		}
+		r.message, r.link.Through = msg.ID, msg.ID // there is no session to advance
+		if err := sink.Emit(thread.ModelStart{Channel: c.def.Kind, Model: cmp.Or(c.def.Model, c.def.Name)}); err != nil {
+			return err
+		}
+		if err := r.call(ctx, c.connector); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *run) call(ctx context.Context, connector Connector) error {
+	msg, err := r.sink.Message()
+	if err != nil {
+		return err
+	}
+	request, err := r.request(ctx, msg)
+	if err != nil {
+		return err
+	}
+	t := r.pool.prepare(Target{Agent: r.def, Dir: r.scope.Dir})
+	if t.Command != "" && t.Dir == "" {
+		if t.Dir, err = os.MkdirTemp("", "respool-agent-"); err != nil {
+			return fmt.Errorf("make a folder for the agent: %w", err)
+		}
+		defer func() { _ = os.RemoveAll(t.Dir) }()
+	}
+	asking, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	out := &Emitter{run: r, number: len(msg.Calls), asking: asking, abort: abort, calls: map[string]*call{}}
+	err = connector.Call(asking, t, request, out)
+	stopped := context.Cause(asking)
+	abort(nil)
+	out.close(stopped != nil)
+	switch {
+	case stopped != nil:
+		return stopped
+	case err == nil:
+		r.pool.record(r.def.Name, outcome{found: "It answered its last message."})
+		return r.sink.Emit(out.end)
+	}
+	explained := t.launcher.explain(t.Name, "answer", err)
+	r.pool.record(r.def.Name, outcome{problem: explained.Error()})
+	if _, cut := errors.AsType[agent.Cut](err); cut && out.began {
+		return agent.Cut{Err: explained}
+	}
+	return explained
+}
+
+// request makes the request for the answer's newest model call.
+func (r *run) request(ctx context.Context, answer *thread.Message) (Request, error) {
+	var earlier []*thread.Message
+	start := r.turn.Thread
+	for m, err := range r.turn.Earlier {
+		if err != nil {
+			return Request{}, fmt.Errorf("read the thread: %w", err)
+		}
+		if m.Role == thread.RoleDivider {
+			start += " " + m.ID
+			break
+		}
+		if len(earlier) <= maxWalk {
+			earlier = append(earlier, m)
+		}
+	}
+	if len(earlier) == 0 {
+		return Request{}, errors.New("there is no message to answer")
+	}
+	slices.Reverse(earlier)
+	request := Request{Conversation: uuid.NewSHA1(uuid.Nil, []byte(start)).String(), Context: r.turn.Context}
+	for i, m := range earlier {
+		if m.Role != thread.RoleUser && i < len(earlier)-1 {
+			continue
+		}
+		prompt, err := r.withFiles(ctx, m)
+		if err != nil {
+			return request, err
+		}
+		request.ID, request.Prompt = m.ID, prompt
+		earlier[i] = &thread.Message{ID: m.ID, Role: thread.RoleUser, Text: prompt.Text}
+	}
+	if len(answer.Calls) == 1 {
+		request.Earlier, request.Text = earlier[:len(earlier)-1], paragraphs(request.Text, steers(answer))
+		return request, nil
+	}
+	request.Earlier = append(earlier, heardPart(answer))
+	request.ID, request.Prompt = fmt.Sprintf("%s-steer-%d", answer.ID, len(answer.Calls)), Prompt{Text: strings.TrimSpace(steers(answer))}
+	return request, nil
+}

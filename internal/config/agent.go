@@ -1,0 +1,99 @@
+package config
+
+import (
+	"regexp"
+	"strings"
+	"time"
+)
+
+// The kinds of agent that are reached through a connector, which keeps no session.
+const (
+	AgentAGUI       = "ag-ui"
+	AgentREST       = "rest"
+	AgentSubprocess = "subprocess"
+)
+
+const (
+	// PromptArgument stands for the prompt among the arguments of a subprocess agent.
+	PromptArgument = "{prompt}"
+	// InputJSON gives a subprocess agent the request of a rest agent.
+	InputJSON = "json"
+	// MaxAgentTimeout is also the default.
+	MaxAgentTimeout = 5 * time.Minute
+)
+
+// Agent is an outside agent: a command to start, or a URL.
+type Agent struct {
+	Name    string            `yaml:"name" json:"name"`
+	Kind    string            `yaml:"kind" json:"kind"`
+	Command string            `yaml:"command" json:"command,omitempty"`
+	Args    []string          `yaml:"args" json:"args,omitempty"`
+	Env     map[string]string `yaml:"env" json:"env,omitempty"`
+	URL     string            `yaml:"url" json:"url,omitempty"`
+	Headers map[string]string `yaml:"headers" json:"headers,omitempty"`
+	// Mode is the session mode of an acp agent, or the agent of an OpenCode server. Empty picks one that asks first.
+	Mode string `yaml:"mode" json:"mode,omitempty"`
+	// AsksFirst vouches that the agent asks before it changes or runs anything, where Respool cannot tell.
+	AsksFirst bool `yaml:"asksFirst" json:"asksFirst,omitempty"`
+
+	// Model is passed on by a connector.
+	Model string `yaml:"model" json:"model,omitempty"`
+	// Input is what a subprocess agent is given: "text", which is the default, or InputJSON.
+	Input string `yaml:"input" json:"input,omitempty"`
+	// Timeout bounds a connector's call, or for ag-ui each silence.
+	Timeout time.Duration `yaml:"timeout" json:"timeout,omitempty"`
+}
+
+// Remote reports whether the agent is nothing but a request to another service.
+func (a Agent) Remote() bool { return a.Kind == AgentAGUI || a.Kind == AgentREST }
+
+// Connected reports whether the agent is reached through a connector.
+func (a Agent) Connected() bool { return a.Remote() || a.Kind == AgentSubprocess }
+
+// Validate returns a [*FieldError] for the first setting that is wrong.
+func (a Agent) Validate() error {
+	return first(
+		checkName("name", a.Name),
+		checkChoice("kind", "the kind", a.Kind, "acp", "opencode", "claude-cli", AgentAGUI, AgentREST, AgentSubprocess),
+		checkLine("command", "the command", a.Command),
+		checkLine("mode", "the mode", a.Mode),
+		checkLine("model", "the model", a.Model),
+		checkEnv(a.Env),
+		checkURL("url", "the URL", a.URL),
+		checkHeaders(a.Headers),
+		a.checkConnector(),
+	)
+}
+
+// wholePrompt keeps the prompt out of an argument that a program would parse further, such as that of "sh -c".
+var wholePrompt = regexp.MustCompile(`^(--?[\w-]+=)?` + regexp.QuoteMeta(PromptArgument) + `$`)
+
+func (a Agent) checkConnector() error {
+	program := a.Kind == AgentSubprocess
+	switch {
+	case a.Remote() && a.URL == "":
+		return invalid("url", "an agent of this kind needs a URL")
+	case a.Remote() && a.Command != "":
+		return invalid("command", "an agent of this kind takes a URL, not a command")
+	case program && strings.TrimSpace(a.Command) == "":
+		return invalid("command", "an agent of this kind needs a command")
+	case program && a.URL != "":
+		return invalid("url", "an agent of this kind takes a command, not a URL")
+	case !program && a.Input != "":
+		return invalid("input", "only a subprocess agent has a choice of input")
+	case a.Input != "" && a.Input != "text" && a.Input != InputJSON:
+		return invalid("input", "the input must be text or json")
+	case !a.Connected() && a.Model != "":
+		return invalid("model", "only ag-ui, rest and subprocess agents take a model")
+	case !a.Connected() && a.Timeout != 0:
+		return invalid("timeout", "only ag-ui, rest and subprocess agents take a time limit")
+	case a.Timeout < 0 || a.Timeout > MaxAgentTimeout:
+		return invalid("timeout", "the time limit can be five minutes at most")
+	}
+	for _, arg := range a.Args {
+		if program && strings.Contains(arg, PromptArgument) && !wholePrompt.MatchString(arg) {
+			return invalid("args", "{prompt} must be a whole argument, or the value of a flag as in --ask={prompt}")
+		}
+	}
+	return nil
+}
