@@ -73,7 +73,8 @@ func (h *handlers) apiInvite(c echo.Context) error {
 		return err
 	}
 	path := joinPrefix + code
-	return c.JSON(http.StatusCreated, api.Invitation{ID: made.ID, SignInLink: api.SignInLink{URL: h.addressForOthers(c) + path, Path: path, ExpiresAt: made.ExpiresAt}})
+	origin, _ := h.shareOrigin(c)
+	return c.JSON(http.StatusCreated, api.Invitation{ID: made.ID, SignInLink: api.SignInLink{URL: origin + path, Path: path, ExpiresAt: made.ExpiresAt}})
 }
 
 func (h *handlers) apiWithdraw(c echo.Context) error {

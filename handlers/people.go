@@ -1,12 +1,14 @@
 package handlers
 
 import (
+	"context"
 	"errors"
 
 	"github.com/labstack/echo/v4"
 
 	"respool/internal/fault"
 	"respool/internal/people"
+	"respool/views/settings"
 )
 
 // Where the links that an admin hands out lead, and where the single sign-on provider sends people back to.
@@ -28,7 +30,31 @@ func (h *handlers) signInRoutes(e *echo.Echo) {
 }
 
 func (h *handlers) peopleRoutes(g *echo.Group) {
+	g.GET(settings.AccountURL, h.showAccount)
+	g.POST(settings.AccountURL, h.saveProfile)
+	g.POST(settings.AccountURL+"/password", h.savePassword)
+	g.POST(settings.AccountURL+"/disconnect", h.disconnectOIDC)
+	g.POST(settings.DevicesURL+"/:credential/sign-out", h.signOutDevice)
+	g.POST(settings.DevicesURL+"/sign-out", h.signOutOthers)
+	g.GET(settings.TokensURL, h.listTokens)
+	g.POST(settings.TokensURL, h.newToken)
+	g.POST(settings.TokensURL+"/:credential/revoke", h.revokeToken)
+	g.GET(settings.UsageURL, h.usagePage)
+	g.GET(settings.UsageURL+"/csv", h.usageCSV)
+
+	g.GET(settings.PeopleURL, h.listPeople)
+	g.GET(settings.InviteURL, h.inviteForm)
+	g.POST(settings.InviteURL, h.invite)
+	g.POST(settings.InviteURL+"/:invitation/withdraw", h.withdraw)
+	g.GET(settings.PersonURL(":person", ""), h.personForm)
+	g.POST(settings.PersonURL(":person", ""), h.savePerson)
+	g.POST(settings.PersonURL(":person", "/reset"), h.newReset)
+	g.GET(settings.PersonURL(":person", "/remove"), h.confirmRemoval)
+	g.POST(settings.PersonURL(":person", "/remove"), h.removePerson)
+	g.POST(settings.PersonURL(":person", "/restore"), h.restorePerson)
+
 	g.GET("/api/me", h.apiMe)
+	g.GET("/api/usage", h.apiUsage)
 	g.POST("/api/sign-in-links", h.apiSignInLink)
 	g.GET("/api/tokens", h.apiTokens)
 	g.POST("/api/tokens", h.apiNewToken)
@@ -64,13 +90,20 @@ func (h *handlers) addressInUse(c echo.Context) string {
 	return "http://" + c.Request().Host
 }
 
-// addressForOthers is the address to put in a link that someone else will open.
-func (h *handlers) addressForOthers(c echo.Context) string {
-	if public := h.public(); public.Host != "" {
-		return public.Scheme + "://" + public.Host
-	}
-	if addresses := h.outsideAddresses(); len(addresses) > 0 {
-		return addresses[0]
-	}
-	return h.addressInUse(c)
+// form is what was posted, with the problem. No input for a password draws its value.
+func (t turnedDown) form(c echo.Context) settings.Form {
+	return settings.Form{Values: c.Request().PostForm, Field: t.field, Problem: t.problem}
 }
+
+// tell ends an action in Settings by going to its section, which says that it was done or why not.
+func (h *handlers) tell(c echo.Context, section, did string, err error) error {
+	if why, ok := asTurnedDown(err); ok {
+		return h.report(c, section, settings.Notice{Text: why.problem, Bad: true})
+	} else if err != nil {
+		return err
+	}
+	return h.report(c, section, settings.Notice{Text: did})
+}
+
+// outlast lets a request answer although it may end the credential that it came with, which cancels its context.
+func outlast(c echo.Context) { c.SetRequest(c.Request().WithContext(context.WithoutCancel(ctx(c)))) }

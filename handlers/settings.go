@@ -80,7 +80,7 @@ func (h *handlers) liveSettingsPage(c echo.Context, status int, section string, 
 	if err != nil {
 		return err
 	}
-	s.Path, s.Assets = "/settings", []string{settingsStyles}
+	s.Path, s.Assets = "/settings", []string{settingsStyles, "css/people.css"}
 	notice := settings.Notice{Text: h.sessions.PopString(ctx(c), keyNotice), Bad: h.sessions.PopBool(ctx(c), keyNoticeBad)}
 	return render(c, status, views.Page(s, settings.Frame(section, notice, content)))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/account"
 	"respool/internal/listen"
 	"respool/internal/people"
 	"respool/views/settings"
@@ -28,7 +29,22 @@ func (h *handlers) devices(c echo.Context) error {
 			return err
 		}
 	}
-	return h.settingsList(c, settings.DevicesURL, settings.Devices(p, !h.Addr.IP.IsLoopback()))
+	signedIn, err := h.People.Credentials(ctx(c), account.Device)
+	if err != nil {
+		return err
+	}
+	return h.settingsList(c, settings.DevicesURL, settings.Devices(p, !h.Addr.IP.IsLoopback(), signedIn, people.CredentialID(ctx(c))))
+}
+
+func (h *handlers) signOutDevice(c echo.Context) error {
+	if c.Param("credential") == people.CredentialID(ctx(c)) {
+		return h.signOut(c)
+	}
+	return h.tell(c, settings.DevicesURL, "Signed the device out.", h.People.Revoke(ctx(c), account.Device, c.Param("credential")))
+}
+
+func (h *handlers) signOutOthers(c echo.Context) error {
+	return h.tell(c, settings.DevicesURL, "Signed out your other devices.", h.People.SignOutOthers(ctx(c)))
 }
 
 // outsideAddresses lists where another device can reach the server, the likeliest first.

@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -118,8 +117,7 @@ func (h *handlers) endSession(c echo.Context) error {
 }
 
 func (h *handlers) signOut(c echo.Context) error {
-	// Signing out cancels this device's requests, and this one has still to answer.
-	c.SetRequest(c.Request().WithContext(context.WithoutCancel(ctx(c))))
+	outlast(c)
 	if err := h.endSession(c); err != nil {
 		return err
 	}

@@ -117,6 +117,10 @@ func (l *Log) project(e thread.Event) error {
 	case thread.ApprovalDecision:
 		l.tx.wake(TopicThreads)
 		return l.tx.change(ErrNotFound, `DELETE FROM approvals WHERE thread = $1 AND id = $2`, id, d.Approval)
+	case thread.ModelEnd:
+		return l.charge(e.Message, d.Usage, d.Copied)
+	case thread.Summary:
+		return l.charge(e.Message, d.Usage, d.Copied)
 	case thread.TextEnd, thread.ReasoningEnd, thread.TextWasReasoning, thread.ToolResult:
 		return l.pack(e)
 	case thread.RunEnd:

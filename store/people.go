@@ -135,6 +135,7 @@ func (s *Store) RemovePerson(ctx context.Context, id string) error {
 			tx.change(ErrNotFound, `UPDATE people SET removed = TRUE WHERE id = $1`, id),
 			tx.do(`DELETE`+theirShares, id),
 			tx.do(`DELETE FROM tickets WHERE person = $1 OR maker = $1`, id),
+			tx.do(`DELETE FROM push_subscriptions WHERE person = $1`, id),
 			tx.revoke(`person = $1`, id))
 	})
 }
@@ -147,7 +148,7 @@ func (s *Store) RestorePerson(ctx context.Context, id string) error {
 	})
 }
 
-// ThreadsOwnedBy lists the ids of all of a person's threads.
-func (q queries) ThreadsOwnedBy(ctx context.Context, person string) ([]string, error) {
-	return all(ctx, q, scanValue[string], `SELECT id FROM threads WHERE owner = $1`, person)
+// PrivateThreads lists the ids of the threads that only one person can open.
+func (q queries) PrivateThreads(ctx context.Context, person string) ([]string, error) {
+	return all(ctx, q, scanValue[string], `SELECT id FROM threads WHERE owner = $1 AND NOT `+isShared("threads"), person)
 }

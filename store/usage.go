@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
 
 	"respool/internal/thread"
@@ -44,4 +45,31 @@ func (t *tx) addUsage(person, model string, u *thread.Usage) error {
 		ON CONFLICT (day, person, model) DO UPDATE SET input_tokens = daily_usage.input_tokens + $4, output_tokens = daily_usage.output_tokens + $5,
 		cost = daily_usage.cost + $6, priced = daily_usage.priced + $7, unpriced = daily_usage.unpriced + $8`,
 		Day(time.UnixMilli(t.now)), person, model, max(call.Input, 0), max(call.Output, 0), call.Cost, call.Priced, call.Unpriced)
+}
+
+// TokensToday is the query inside a write.
+func (l *Log) TokensToday(person string) (int, error) { return l.tx.TokensToday(l.tx.ctx, person) }
+
+// charge counts a model call for the person whom its run is for. A copy was counted where it was made.
+func (l *Log) charge(message string, used *thread.Usage, copied bool) error {
+	if copied {
+		return nil
+	}
+	const events = `SELECT ` + eventColumns + ` FROM events WHERE thread = $1`
+	first, err := one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND message = $2 ORDER BY seq LIMIT 1`, l.Thread.ID, message)
+	if err != nil {
+		return err
+	}
+	call, err := one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND message = $2 AND kind = 'model.start' ORDER BY seq DESC LIMIT 1`, l.Thread.ID, message)
+	if errors.Is(err, ErrNotFound) { // a summary can come before a run's first call
+		call, err = one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND kind = 'model.start' ORDER BY seq DESC LIMIT 1`, l.Thread.ID)
+	}
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	model := "unknown"
+	if start, ok := call.Data.(thread.ModelStart); ok {
+		model = start.Channel + "/" + start.Model
+	}
+	return l.tx.addUsage(l.Thread.Person(first.By), model, used)
 }

@@ -2,7 +2,6 @@ package people
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"respool/internal/account"
@@ -49,13 +48,4 @@ func (s *Service) count(ctx context.Context, allowances ...store.Allowance) erro
 		return fault.New(fault.TooMany, "There have been too many attempts. Try again in %s.", roughly(wait))
 	}
 	return err
-}
-
-// roughly gives a wait such as "14 min" or "3 h 5 min", rounded up.
-func roughly(d time.Duration) string {
-	minutes := int((d + time.Minute - 1) / time.Minute)
-	if minutes < 60 {
-		return fmt.Sprintf("%d min", minutes)
-	}
-	return fmt.Sprintf("%d h %d min", minutes/60, minutes%60)
 }

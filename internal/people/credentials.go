@@ -60,7 +60,7 @@ func (s *Service) NewToken(ctx context.Context, name string, days int) (c accoun
 		return c, "", err
 	}
 	if days < 0 || days > maxTokenDays {
-		return c, "", mistake("days", "A token can last from 1 to %d days, or for ever with 0.", maxTokenDays)
+		return c, "", NewMistake("days", "A token can last from 1 to %d days, or for ever with 0.", maxTokenDays)
 	}
 	existing, err := s.Credentials(ctx, account.Token)
 	if err != nil {

@@ -25,7 +25,8 @@ type Mistake struct {
 
 func (m Mistake) Unwrap() error { return m.error }
 
-func mistake(field, format string, args ...any) error {
+// NewMistake refuses what was entered in a field.
+func NewMistake(field, format string, args ...any) error {
 	return Mistake{field, fault.New(fault.Invalid, format, args...)}
 }
 
@@ -40,9 +41,9 @@ func cleanLine(field, text string) (string, error) {
 	text = strings.Join(strings.Fields(text), " ")
 	switch {
 	case utf8.RuneCountInString(text) > maxName:
-		return "", mistake(field, "The %s can have %d characters at most.", field, maxName)
+		return "", NewMistake(field, "The %s can have %d characters at most.", field, maxName)
 	case strings.ContainsFunc(text, unfit):
-		return "", mistake(field, "The %s has a character that cannot be shown.", field)
+		return "", NewMistake(field, "The %s has a character that cannot be shown.", field)
 	}
 	return text, nil
 }
@@ -50,7 +51,7 @@ func cleanLine(field, text string) (string, error) {
 func cleanName(name string) (string, error) {
 	name, err := cleanLine("name", name)
 	if err == nil && name == "" {
-		err = mistake("name", "Enter a name.")
+		err = NewMistake("name", "Enter a name.")
 	}
 	return name, err
 }
@@ -58,7 +59,7 @@ func cleanName(name string) (string, error) {
 func cleanEmail(email string) (string, error) {
 	email = strings.ToLower(strings.TrimSpace(email))
 	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email || len(email) > maxEmail || strings.ContainsFunc(email, unfit) {
-		return "", mistake("email", "Enter an email address, such as ada@example.com.")
+		return "", NewMistake("email", "Enter an email address, such as ada@example.com.")
 	}
 	return email, nil
 }
@@ -66,16 +67,16 @@ func cleanEmail(email string) (string, error) {
 func checkPassword(password string) error {
 	switch {
 	case utf8.RuneCountInString(password) < MinPassword:
-		return mistake("password", "A password needs at least %d characters.", MinPassword)
+		return NewMistake("password", "A password needs at least %d characters.", MinPassword)
 	case len(password) > account.MaxPassword:
-		return mistake("password", "A password can have %d bytes at most.", account.MaxPassword)
+		return NewMistake("password", "A password can have %d bytes at most.", account.MaxPassword)
 	}
 	return nil
 }
 
 func checkRole(role account.Role) error {
 	if role != account.Admin && role != account.Member {
-		return mistake("role", "The role must be admin or member.")
+		return NewMistake("role", "The role must be admin or member.")
 	}
 	return nil
 }

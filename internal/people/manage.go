@@ -73,12 +73,12 @@ func (s *Service) SetRights(ctx context.Context, id string, edit func(*account.P
 
 func checkLimit(field string, n int) error {
 	if n < account.Unlimited || int64(n) > maxLimit {
-		return mistake(field, "A limit must be a whole number from 1 to %d; 0 leaves it to the server, and -1 lifts it.", int64(maxLimit))
+		return NewMistake(field, "A limit must be a whole number from 1 to %d; 0 leaves it to the server, and -1 lifts it.", int64(maxLimit))
 	}
 	return nil
 }
 
-// Remove shuts someone out and stops their work. Their threads are kept, unless erase is set. It can be called again.
+// Remove shuts someone out and stops their work. Their threads are kept, except the private ones if erase is set. It can be called again.
 func (s *Service) Remove(ctx context.Context, id string, erase bool) error {
 	if _, err := s.Managed(ctx, id); err != nil {
 		return err
@@ -87,15 +87,37 @@ func (s *Service) Remove(ctx context.Context, id string, erase bool) error {
 		return err
 	}
 	s.Log.Info("person removed", "person", id, "erase", erase, "by", account.From(ctx).ID)
-	ctx = context.WithoutCancel(ctx)
-	if !erase {
-		return nil
+	ctx = account.AsServer(context.WithoutCancel(ctx))
+	if err := s.stopWork(ctx, id); err != nil || !erase {
+		return err
 	}
-	threads, err := s.Store.ThreadsOwnedBy(ctx, id)
+	threads, err := s.Store.PrivateThreads(ctx, id)
 	for _, threadID := range threads {
 		err = errors.Join(err, orGone(s.Runs.Delete(ctx, threadID), nil))
 	}
 	return err
+}
+
+// stopWork cancels the queued messages first, because stopping a run would start the next.
+func (s *Service) stopWork(ctx context.Context, person string) error {
+	for _, queued := range []bool{true, false} {
+		work, err := s.Store.WorkFor(ctx, person)
+		for _, w := range work {
+			var failed error
+			if queued && w.Queued {
+				failed = s.Runs.CancelQueued(ctx, w.Thread, w.Message)
+			} else if !queued && !w.Queued {
+				failed = s.Runs.Stop(ctx, w.Thread)
+			}
+			if f, ok := errors.AsType[*fault.Error](failed); !ok || f.Code != fault.Conflict { // it has had its turn since
+				err = errors.Join(err, orGone(failed, nil))
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Restore lets someone who was removed sign in again, with the threads that were kept.

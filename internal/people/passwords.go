@@ -79,12 +79,12 @@ func NeedsCurrentPassword(p account.Person) bool { return p.HasPassword && p.ID 
 func (s *Service) SetPassword(ctx context.Context, current, password, address string) error {
 	p := account.From(ctx)
 	if p.Email == "" {
-		return mistake("password", "Save an email address first. You sign in with it and the password.")
+		return NewMistake("password", "Save an email address first. You sign in with it and the password.")
 	}
 	hash, err := s.hash(ctx, password)
 	if err == nil && NeedsCurrentPassword(p) {
 		err = s.attempt(ctx, passwordAllowances(p.ID, address), func() error {
-			return s.verify(ctx, p.ID, current, mistake("current", "That is not your current password."))
+			return s.verify(ctx, p.ID, current, NewMistake("current", "That is not your current password."))
 		})
 	}
 	if err != nil {

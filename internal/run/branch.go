@@ -56,7 +56,7 @@ func (m *Manager) Branch(ctx context.Context, threadID string, at int64, model, 
 		return "", err
 	}
 	message = store.NewID()
-	return message, m.change(ctx, threadID, func(l *store.Log) error {
+	return message, m.request(ctx, threadID, func(l *store.Log) error {
 		if l.Thread.State != thread.Idle {
 			return errBusy()
 		}

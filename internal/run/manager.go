@@ -40,6 +40,9 @@ type Manager struct {
 	// Trust keeps people who are not trusted away from what acts as the server's own user. Set it before Recover.
 	Trust Trust
 
+	// Admit, if set, can refuse the write in which the person in ctx asks for a run.
+	Admit func(ctx context.Context, l *store.Log) error
+
 	store  *store.Store
 	agents Agents
 	log    *slog.Logger

@@ -36,7 +36,7 @@ func (m *Manager) Send(ctx context.Context, threadID string, msg Message) error 
 	if err := cmp.Or(msg.check(), m.mayAsk(ctx, threadID)); err != nil {
 		return err
 	}
-	return m.change(ctx, threadID, msg.send)
+	return m.request(ctx, threadID, msg.send)
 }
 
 // Compose is Send of a message that is made from the log, in the same write as whatever compose appends.
@@ -44,7 +44,7 @@ func (m *Manager) Compose(ctx context.Context, threadID string, compose func(*st
 	if err := m.mayAsk(ctx, threadID); err != nil {
 		return err
 	}
-	return m.change(ctx, threadID, func(l *store.Log) error {
+	return m.request(ctx, threadID, func(l *store.Log) error {
 		msg, err := compose(l)
 		if err == nil {
 			err = msg.check()
@@ -61,7 +61,7 @@ func (m *Manager) SendFirst(ctx context.Context, t thread.Thread, msg Message) e
 	if err := cmp.Or(msg.check(), m.Trust.MayUse(ctx, t.Choice)); err != nil {
 		return err
 	}
-	return m.changeOrCreate(ctx, t, msg.send)
+	return m.changeOrCreate(ctx, t, m.admitted(ctx, msg.send))
 }
 
 func (msg Message) check() error {
@@ -137,7 +137,7 @@ func (m *Manager) Retry(ctx context.Context, threadID, answer, model string) err
 	if err := m.mayAsk(ctx, threadID); err != nil && model == "" {
 		return err
 	}
-	return m.change(ctx, threadID, func(l *store.Log) error {
+	return m.request(ctx, threadID, func(l *store.Log) error {
 		old, err := l.Message(answer)
 		if err != nil {
 			return err

@@ -94,10 +94,10 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	}
 	help, stopSweeps := newAssistant(ctx, db, cat, keys.secret, log)
 	defer stopSweeps()
-	runs := run.NewManager(db, help.Agents(cat), log)
+	runs := run.NewManager(db, meteredAgents{help.Agents(cat), team}, log)
 	help.Runs = runs
 	runs.Settled, runs.Asked = notifier.Settled, notifier.Asked
-	runs.Trust = cat
+	runs.Trust, runs.Admit = cat, team.AdmitRun
 	defer runs.Close()
 	evals := newEvaluator(opts.Config, db, dir, runs, cat, log)
 	defer evals.Close()

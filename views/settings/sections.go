@@ -7,15 +7,51 @@ import (
 	"respool/internal/account"
 )
 
-// personal lists the addresses in Settings that concern only the person who opens them. All the others are for admins.
-var personal = []string{SharesURL, DevicesURL, NotificationsURL, ImportURL, ExportURL}
+// Group is a heading in the navigation of Settings, with its sections.
+type Group struct {
+	Name     string
+	Sections []Option
+}
 
-// Personal reports whether a path is, or is below, an address that every member may use.
+var (
+	yours = Group{"Yours", []Option{
+		{AccountURL, "Account"}, {DevicesURL, "Devices"}, {NotificationsURL, "Notifications"}, {TokensURL, "API tokens"},
+		{UsageURL, "Usage"}, {SharesURL, "Shares"}, {ImportURL, "Import and export"},
+	}}
+	// server is for admins only.
+	server = Group{"Server", []Option{
+		{ChannelsURL, "Channels"}, {PresetsURL, "Presets"}, {WorkspacesURL, "Workspaces"}, {AgentsURL, "Agents"},
+		{ServersURL, "MCP servers"}, {RulesURL, "Approval rules"}, {VoiceURL, "Voice"}, {PeopleURL, "People"},
+	}}
+)
+
+// Personal reports whether a path is, or is below, an address that every member may use. All the others in Settings are for admins.
 func Personal(path string) bool {
-	return slices.ContainsFunc(personal, func(url string) bool { return strings.HasPrefix(path+"/", url+"/") })
+	below := func(s Option) bool { return strings.HasPrefix(path+"/", s.Value+"/") }
+	return slices.ContainsFunc(yours.Sections, below) || below(Option{Value: ExportURL})
+}
+
+func groupsOf(p account.Person) []Group {
+	if p.IsAdmin() {
+		return []Group{server, yours}
+	}
+	return []Group{yours}
 }
 
 // SectionsOf lists the sections that a person may open.
 func SectionsOf(p account.Person) []Option {
-	return slices.DeleteFunc(slices.Clone(sections), func(s Option) bool { return !p.IsAdmin() && !Personal(s.Value) })
+	var sections []Option
+	for _, g := range groupsOf(p) {
+		sections = append(sections, g.Sections...)
+	}
+	return sections
+}
+
+func sectionName(url string) string {
+	for _, s := range slices.Concat(server.Sections, yours.Sections) {
+		if s.Value == url {
+			return s.Label
+		}
+	}
+	return "Sections"
 }

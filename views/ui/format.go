@@ -71,13 +71,14 @@ func Usage(t thread.Total) string {
 	case t.Priced == 0:
 		return tokens + " · cost unknown"
 	case t.Unpriced > 0:
-		return tokens + " · at least " + dollars(t.Cost)
+		return tokens + " · at least " + Dollars(t.Cost)
 	default:
-		return tokens + " · " + dollars(t.Cost)
+		return tokens + " · " + Dollars(t.Cost)
 	}
 }
 
-func dollars(cost float64) string {
+// Dollars gives "$1.20", with more digits for small amounts.
+func Dollars(cost float64) string {
 	switch {
 	case cost == 0 || cost >= 0.1:
 		return fmt.Sprintf("$%.2f", cost)

@@ -21,19 +21,24 @@ func CSV(w thread.Widget) (name string, file []byte, ok bool) {
 		return "", nil, false
 	}
 	t := source.asTable()
+	words := strings.FieldsFunc(thread.OneLine(t.Title, 60), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return cmp.Or(strings.ToLower(strings.Join(words, "-")), w.Name) + ".csv", Spreadsheet(append([][]cell{t.Columns}, t.Rows...)), true
+}
+
+// Spreadsheet writes rows as CSV in which no text can become a formula.
+func Spreadsheet[Text ~string](rows [][]Text) []byte {
 	// Without the byte order mark, Excel reads the file in a legacy code page.
 	out := bytes.NewBufferString("\uFEFF")
-	for _, row := range append([][]cell{t.Columns}, t.Rows...) {
+	for _, row := range rows {
 		for i, c := range row {
 			if i > 0 {
 				out.WriteByte(',')
 			}
-			out.WriteString(csvField(c))
+			out.WriteString(csvField(cell(c)))
 		}
 		out.WriteString("\r\n")
 	}
-	words := strings.FieldsFunc(thread.OneLine(t.Title, 60), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return cmp.Or(strings.ToLower(strings.Join(words, "-")), w.Name) + ".csv", out.Bytes(), true
+	return out.Bytes()
 }
 
 // csvField quotes all text, which encoding/csv cannot be made to do: a

@@ -1,0 +1,84 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/account"
+	"respool/internal/api"
+	"respool/internal/people"
+	"respool/store"
+	"respool/views/settings"
+	"respool/views/widgets"
+)
+
+const usualUsageDays = 30
+
+func (h *handlers) usage(c echo.Context) (people.Usage, error) {
+	days, err := number("days", c.QueryParam("days"), usualUsageDays)
+	if err != nil {
+		return people.Usage{}, err
+	}
+	return h.People.Usage(ctx(c), c.QueryParam("person"), int(days))
+}
+
+func (h *handlers) usageReport(c echo.Context) (r settings.UsageReport, err error) {
+	usage, err := h.usage(c)
+	everyone, unlisted := h.Store.People(ctx(c))
+	if err := cmp.Or(err, unlisted); err != nil {
+		return r, err
+	}
+	reader, byID := account.From(ctx(c)), map[string]account.Person{}
+	r.Days, r.Person = usage.Days, c.QueryParam("person")
+	for _, p := range everyone {
+		if byID[p.ID] = p; reader.IsAdmin() && len(everyone) > 1 {
+			r.People = append(r.People, settings.Option{Value: p.ID, Label: p.Name})
+		}
+	}
+	if len(r.People) == 0 {
+		r.Person = cmp.Or(r.Person, reader.ID)
+	}
+	for _, u := range usage.Rows {
+		r.Spent = append(r.Spent, settings.Spend{Day: u.Day, Person: u.Person, PersonName: byID[u.Person].Name, Model: u.Model, Total: u.Total})
+	}
+	subject, known := byID[cmp.Or(r.Person, reader.ID)]
+	if !known {
+		return r, store.ErrNotFound
+	}
+	standing, err := h.People.Standing(ctx(c), subject)
+	r.Limits, r.Now = standing.Limits, account.Limits{Runs: standing.Runs, DailyTokens: standing.TokensToday}
+	return r, err
+}
+
+func (h *handlers) usagePage(c echo.Context) error {
+	r, err := h.usageReport(c)
+	if err != nil {
+		return err
+	}
+	return h.settingsList(c, settings.UsageURL, settings.Usage(r))
+}
+
+func (h *handlers) usageCSV(c echo.Context) error {
+	r, err := h.usageReport(c)
+	if err != nil {
+		return err
+	}
+	c.Response().Header().Set("Content-Disposition", `attachment; filename="respool-usage.csv"`)
+	return c.Blob(http.StatusOK, "text/csv; charset=utf-8", widgets.Spreadsheet(r.Table()))
+}
+
+func (h *handlers) apiUsage(c echo.Context) error {
+	usage, err := h.usage(c)
+	if err != nil {
+		return err
+	}
+	list := api.UsageList{Usage: []api.DailyUsage{}}
+	for _, u := range usage.Rows {
+		list.Usage = append(list.Usage, api.DailyUsage{
+			Day: u.Day, Person: u.Person, Model: u.Model, Input: u.Input, Output: u.Output, Calls: u.Priced + u.Unpriced, Cost: u.Cost, Unpriced: u.Unpriced,
+		})
+	}
+	return c.JSON(http.StatusOK, list)
+}
