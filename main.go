@@ -21,6 +21,6 @@ func main() {
 	}
 	os.Exit(cli.Main(ctx, os.Args[1:], cli.Program{
 		Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Serve: serve,
-		FolderCommands: []cli.FolderCommand{server.MoveCommand()},
+		FolderCommands: []cli.FolderCommand{server.BackupCommand(), server.RestoreCommand(), server.MoveCommand()},
 	}))
 }

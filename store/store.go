@@ -47,15 +47,19 @@ type Store struct {
 	leases  lessor
 	room    room
 	node    *node // nil on SQLite
+
+	// Only on SQLite.
+	path      string
+	scrubbing chan struct{} // a lock that can be given up on
 }
 
 // Open opens or creates the SQLite database at path and migrates it.
 func Open(ctx context.Context, path string) (*Store, error) {
-	writeDB, err := sql.Open("sqlite", dsn(path, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(1)", "journal_size_limit(4194304)"))
+	writeDB, err := sql.Open("sqlite", dsn(path, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(1)", "secure_delete(1)", "journal_size_limit(4194304)"))
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{leases: &localLeases{}, room: room{reserve: reserveFile(path + "-reserve")}}
+	s := &Store{leases: &localLeases{}, room: room{reserve: reserveFile(path + "-reserve")}, path: path, scrubbing: make(chan struct{}, 1)}
 	if err = migrate(ctx, writeDB); err == nil {
 		s.readers, err = sql.Open("sqlite", dsn(path, "query_only(1)"))
 	}

@@ -89,7 +89,7 @@ func (t *tx) saveThread(th thread.Thread) error {
 
 // DeleteThread erases a thread with its events and blobs.
 func (s *Store) DeleteThread(ctx context.Context, id string) error {
-	return s.write(ctx, func(tx *tx) error {
+	return s.erase(ctx, func(tx *tx) error {
 		if _, err := tx.Admit(context.WithoutCancel(ctx), id); err != nil {
 			return err
 		}

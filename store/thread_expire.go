@@ -14,7 +14,7 @@ func (s *Store) DeleteIdleThreads(ctx context.Context, purpose thread.Purpose, b
 	if err != nil || len(ids) == 0 {
 		return err
 	}
-	return s.write(ctx, func(tx *tx) error {
+	return s.erase(ctx, func(tx *tx) error {
 		for _, id := range ids {
 			tx.wake(id)
 			if err := tx.do(`DELETE`+idle+` AND id = $3`, purpose, before.UnixMilli(), id); err != nil {
@@ -23,4 +23,29 @@ func (s *Store) DeleteIdleThreads(ctx context.Context, purpose thread.Purpose, b
 		}
 		return nil
 	})
+}
+
+// expiryBatch keeps each write of Expire short.
+const expiryBatch = 20
+
+// Expire erases the chats that have been quiet since before a time and are not pinned, and returns how many.
+func (s *Store) Expire(ctx context.Context, before time.Time) (total int, err error) {
+	const expired = `purpose = '' AND NOT pinned AND status = 'idle' AND updated_at < $1`
+	for {
+		var ids []string
+		err := s.write(ctx, func(tx *tx) (err error) {
+			// The condition is repeated for PostgreSQL, where a thread can wake between the choice and the deletion.
+			ids, err = all(tx.ctx, tx.queries, scanValue[string],
+				`DELETE FROM threads WHERE `+expired+` AND id IN (SELECT id FROM threads WHERE `+expired+` LIMIT $2) RETURNING id`, before.UnixMilli(), expiryBatch)
+			if err != nil || len(ids) == 0 {
+				return err
+			}
+			tx.wake(append(ids, TopicThreads)...)
+			return tx.noteTraces()
+		})
+		if err != nil || len(ids) == 0 {
+			return total, err
+		}
+		total += len(ids)
+	}
 }

@@ -26,6 +26,8 @@ type Config struct {
 	Assistant  Assistant            `yaml:"assistant" json:"assistant"`
 	OIDC       OIDC                 `yaml:"oidc" json:"oidc"`
 	Limits     Limits               `yaml:"limits" json:"limits"`
+	// RetentionDays is how long a quiet chat is kept; zero keeps it for ever.
+	RetentionDays int `yaml:"retentionDays" json:"retentionDays,omitempty"`
 
 	// EnvChannels come from the OPENAI_* and ANTHROPIC_* variables. They are set only when the file has no channel.
 	EnvChannels []Channel `yaml:"-" json:"-"`
@@ -75,6 +77,7 @@ func (c Config) Validate() error {
 	return first(
 		under("server", c.Server.Validate()),
 		checkDatabase(c.Database),
+		checkRetention(c.RetentionDays),
 		under("chat", c.Chat.Validate()),
 		checkList("channels", "name", c.Channels, func(c Channel) string { return c.Name }),
 		checkList("presets", "name", c.Presets, func(p Preset) string { return p.Name }),
@@ -88,6 +91,13 @@ func (c Config) Validate() error {
 		under("oidc", c.OIDC.Validate()),
 		under("limits", c.Limits.Validate()),
 	)
+}
+
+func checkRetention(days int) error {
+	if days < 0 || days > 36500 {
+		return invalid("retentionDays", "the retention must be between 1 and 36500 days, or 0 to keep threads for ever")
+	}
+	return nil
 }
 
 func checkDatabase(database string) error {

@@ -54,6 +54,7 @@ var rules = []rule{
 		"internal/search", "internal/thread", "internal/tool",
 	}},
 	{packages: "internal/attach", may: []string{"internal/thread"}},
+	{packages: "internal/backup", may: []string{"store"}},
 	{packages: "internal/board", may: []string{"store", "internal/run", "internal/thread", "internal/tool"}},
 	{packages: "internal/catalog", may: []string{
 		"internal/board", "store", "internal/account", "internal/agent/...", "internal/changes", "internal/config", "internal/llm/...", "internal/redact", "internal/seal",
@@ -86,6 +87,7 @@ var rules = []rule{
 		"internal/seal", "internal/thread", "internal/wake",
 	}},
 	{packages: "internal/tool/...", may: []string{"internal/netguard", "internal/thread", "internal/tool/proc"}},
+	{packages: "internal/upkeep", may: []string{"store"}},
 	{packages: "internal/voice/...", may: []string{"store", "internal/board", "internal/run", "internal/thread", "internal/tool"}},
 
 	// These drive the built binary.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"respool/internal/backup"
 	"respool/internal/catalog"
 	"respool/internal/cli"
 	"respool/internal/datadir"
@@ -39,6 +40,13 @@ type keys struct {
 
 // openDatabase opens the database that the config chooses, and returns the keys that go with it.
 func openDatabase(ctx context.Context, opts cli.ServeOptions, dir *datadir.Dir, log *slog.Logger) (*store.Store, keys, error) {
+	saved, err := backup.Installation{Dir: opts.DataDir, Database: opts.Config.Database}.BeforeUpgrade(ctx)
+	if err != nil {
+		return nil, keys{}, err
+	}
+	if saved != "" {
+		log.Info("made a backup before upgrading the database", "file", saved)
+	}
 	if opts.Config.Database == "" {
 		own, err := readKeys(dir, opts.Token)
 		if err != nil {

@@ -29,6 +29,7 @@ import (
 	"respool/internal/share"
 	"respool/internal/thread"
 	"respool/internal/tool"
+	"respool/internal/upkeep"
 	"respool/static"
 )
 
@@ -108,6 +109,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 		return errors.Join(err, listener.Close())
 	}
 	evals.Resume()
+	defer upkeep.Start(db, time.Duration(opts.Config.RetentionDays)*24*time.Hour, log)()
 
 	ctx, shutdown := context.WithCancel(ctx)
 	defer shutdown()

@@ -1,0 +1,112 @@
+package backup
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"respool/store"
+)
+
+// ErrInUse says that a restore would replace a database.
+var ErrInUse = errors.New("the data folder has a database already")
+
+// Restore puts a backup in place. The caller holds the data folder's lock. Nothing is touched until all of the backup
+// has been read and checked, and what it replaces is moved to the folder that Restore returns.
+func (in Installation) Restore(ctx context.Context, path string, replace bool) (replaced string, err error) {
+	archive, err := zip.OpenReader(path)
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+		return "", err
+	} else if err != nil {
+		return "", fmt.Errorf("%s is not a backup, or is cut short", path)
+	}
+	defer archive.Close()
+	if archive.Comment != comment {
+		return "", fmt.Errorf("%s was not made by respool backup, or was made by a newer version", path)
+	}
+	if _, err := os.Stat(in.location().Path); err == nil && in.Database == "" && !replace {
+		return "", ErrInUse
+	}
+	staging, err := os.MkdirTemp(in.Dir, "respool.db-restore")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(staging)
+	if err := unpack(archive, staging); err != nil {
+		return "", fmt.Errorf("read the backup: %w", err)
+	}
+	if err := (store.Location{Path: filepath.Join(staging, databaseFile), URL: in.Database}).Restore(ctx, archive); err != nil {
+		return "", err
+	}
+	return in.swap(staging)
+}
+
+func unpack(archive fs.FS, dir string) error {
+	for _, root := range kept {
+		// The walk gives only names that stay inside the root.
+		err := fs.WalkDir(archive, root, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil {
+				return ignoreMissing(err)
+			}
+			local, err := filepath.Localize(name)
+			if err != nil {
+				return err
+			}
+			if entry.IsDir() {
+				return os.Mkdir(filepath.Join(dir, local), 0o700)
+			}
+			source, err := archive.Open(name)
+			if err != nil {
+				return err
+			}
+			defer source.Close()
+			target, err := os.OpenFile(filepath.Join(dir, local), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+			if err != nil {
+				return err
+			}
+			_, err = io.Copy(target, source)
+			return errors.Join(err, target.Sync(), target.Close())
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// swap takes the old database away first and brings the new one last, so that none is ever left with the wrong key.
+func (in Installation) swap(staging string) (replaced string, err error) {
+	names := kept
+	if in.Database == "" {
+		names = slices.Concat([]string{databaseFile, databaseFile + "-wal", databaseFile + "-shm"}, kept)
+	}
+	for _, name := range names {
+		if _, err := os.Lstat(filepath.Join(in.Dir, name)); err != nil {
+			continue
+		}
+		if replaced == "" {
+			if err := os.MkdirAll(filepath.Join(in.Dir, folder), 0o700); err != nil {
+				return "", err
+			}
+			if replaced, err = os.MkdirTemp(filepath.Join(in.Dir, folder), "replaced-"+time.Now().UTC().Format(stamp)+"-"); err != nil {
+				return "", err
+			}
+		}
+		if err := os.Rename(filepath.Join(in.Dir, name), filepath.Join(replaced, name)); err != nil {
+			return replaced, err
+		}
+	}
+	for _, name := range slices.Backward(names) {
+		if err := ignoreMissing(os.Rename(filepath.Join(staging, name), filepath.Join(in.Dir, name))); err != nil {
+			return replaced, err
+		}
+	}
+	return replaced, nil
+}
