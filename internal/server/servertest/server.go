@@ -104,15 +104,23 @@ func (s *Server) Restart() {
 // RestartAfter is Restart with a change to the database in between.
 func (s *Server) RestartAfter(change func(*store.Store)) {
 	s.t.Helper()
+	s.WhileStopped(func() {
+		db, err := store.Open(s.t.Context(), filepath.Join(s.Data, "respool.db"))
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		change(db)
+		if err := db.Close(); err != nil {
+			s.t.Fatal(err)
+		}
+	})
+}
+
+// WhileStopped is Restart with something done in between.
+func (s *Server) WhileStopped(do func()) {
+	s.t.Helper()
 	s.stop()
-	db, err := store.Open(s.t.Context(), filepath.Join(s.Data, "respool.db"))
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	change(db)
-	if err := db.Close(); err != nil {
-		s.t.Fatal(err)
-	}
+	do()
 	s.start(s.t)
 }
 

@@ -1,0 +1,77 @@
+package server_test
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"respool/internal/api"
+	"respool/internal/llm/llmtest"
+	"respool/internal/server/servertest"
+	"respool/internal/thread"
+	"respool/store"
+)
+
+func eventually(t *testing.T, what string, met func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !met(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting for " + what)
+		}
+	}
+}
+
+// onDisk reports whether any file in a folder has a text.
+func onDisk(dir, text string) (found bool) {
+	files := os.DirFS(dir)
+	_ = fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, _ error) error {
+		content, _ := fs.ReadFile(files, name)
+		found = found || bytes.Contains(content, []byte(text))
+		return nil
+	})
+	return found
+}
+
+func TestADeletedThreadIsInNoFile(t *testing.T) {
+	s := servertest.Start(t, servertest.Channel, func(c *llmtest.Call) {
+		c.Text(strings.ReplaceAll(c.Request.Messages[0].Text, "xquestion", "yanswer"))
+	})
+	kept, doomed := s.NewThread(api.NewThread{}), s.NewThread(api.NewThread{Title: "wtitlemarker"})
+	s.Ask(kept, "keptmarker")
+	askWithFile(t, s, doomed, "xquestionmarker", "zfilemarker"+strings.Repeat(" filler", 5000))
+	// The index leaves out the start that a word shares with the one before it.
+	markers := []string{"titlemarker", "questionmarker", "answermarker", "filemarker"}
+	for _, marker := range markers {
+		if !onDisk(s.Data, marker) {
+			t.Fatalf("%s was never on the disk", marker)
+		}
+	}
+	s.Do("DELETE", "/api/threads/"+doomed, "", nil).Want(200)
+	for _, marker := range markers {
+		eventually(t, marker+" to go", func() bool { return !onDisk(s.Data, marker) })
+	}
+	s.Get("/api/search?q=keptmarker").Want(200, kept)
+}
+
+func TestRetentionErasesQuietThreadsThatAreNotPinned(t *testing.T) {
+	s := servertest.Start(t, servertest.Channel+"retentionDays: 30", nil)
+	workspace := s.Thread(s.NewThread(api.NewThread{})).Workspace
+	ids := map[string]string{}
+	s.RestartAfter(func(db *store.Store) {
+		for name, days := range map[string]int{"old": 31, "pinned": 31, "recent": 29} {
+			ids[name] = store.NewID()
+			at := time.Now().AddDate(0, 0, -days).UnixMilli()
+			_, err := db.UpdateOrCreate(t.Context(), thread.Thread{ID: ids[name], Workspace: workspace}, func(l *store.Log) error {
+				l.Thread.Pinned = name == "pinned"
+				return l.AppendCopies([]thread.Event{{Seq: l.Thread.Seq + 1, Message: "m", Source: thread.SourceUser, At: at, Data: thread.UserMessage{Text: name}}})
+			})
+			succeed(t, err)
+		}
+	})
+	eventually(t, "the old thread to go", func() bool { return s.Get("/api/threads/"+ids["old"]).Status == 404 })
+	s.Thread(ids["pinned"])
+	s.Thread(ids["recent"])
+}
