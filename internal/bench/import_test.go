@@ -3,17 +3,13 @@
 package bench
 
 import (
-	"bufio"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -30,16 +26,13 @@ const importMemoryLimit = 200 << 20
 // BenchmarkImport uploads a ChatGPT export to the built binary while someone chats. A turn is the
 // time from sending a message until the thread is idle again, with a model that answers at once.
 func BenchmarkImport(b *testing.B) {
-	dir := b.TempDir()
-	export, binary := filepath.Join(dir, "conversations.json"), filepath.Join(dir, "respool")
+	export, binary := filepath.Join(b.TempDir(), "conversations.json"), build(b)
 	conversations := writeChatGPTExport(b, export, *importSize<<20)
-	if out, err := exec.Command("go", "build", "-o", binary, "respool").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
 	b.SetBytes(*importSize << 20)
 	for b.Loop() {
 		b.StopTimer()
-		client, pid := startForImport(b, binary)
+		server := launch(b, binary, llmtest.Say("An answer."))
+		client := server.Client
 		quiet := chat(client, func(turns int) bool { return turns < 50 })
 		b.StartTimer()
 
@@ -51,7 +44,7 @@ func BenchmarkImport(b *testing.B) {
 			b.Fatalf("%+v, want %d imported: %v", result, conversations, err)
 		}
 
-		peak := peakMemory(b, pid)
+		peak := server.peakMemory()
 		b.ReportMetric(float64(conversations), "conversations")
 		b.ReportMetric(float64(peak)/(1<<20), "peak-MB")
 		b.ReportMetric(float64(len(busy)), "turns")
@@ -103,30 +96,6 @@ func writeChatGPTExport(b *testing.B, path string, size int64) (count int) {
 	return count
 }
 
-func startForImport(b *testing.B, binary string) (client *servertest.Client, pid int) {
-	home, model := b.TempDir(), llmtest.New(b, llmtest.Say("An answer."))
-	if err := os.WriteFile(filepath.Join(home, "respool.yaml"), []byte(servertest.Channel), 0o600); err != nil {
-		b.Fatal(err)
-	}
-	cmd := exec.CommandContext(b.Context(), binary, "--no-browser", "--port", "0", "--data", filepath.Join(home, "data"))
-	cmd.Dir, cmd.Stderr = home, os.Stderr
-	cmd.Env = []string{"HOME=" + home, "MODEL=" + model.URL, "RESPOOL_TOKEN=" + servertest.Token, "AWS_EC2_METADATA_DISABLED=true"}
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(func() { _ = cmd.Wait() }) // the context kills it
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	if err != nil {
-		b.Fatal(err)
-	}
-	base, _, _ := strings.Cut(line[strings.Index(line, "http://"):], "/login")
-	return servertest.NewClient(b, base).With("Authorization", "Bearer "+servertest.Token), cmd.Process.Pid
-}
-
 func upload(client *servertest.Client, path string, result *api.ImportResult) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -159,17 +128,4 @@ func chat(client *servertest.Client, more func(turns int) bool) (turns []time.Du
 	}
 	slices.Sort(turns)
 	return turns
-}
-
-// peakMemory is the most that a process has had resident, in bytes.
-func peakMemory(b *testing.B, pid int) int64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	if err != nil {
-		b.Fatal(err)
-	}
-	kb, err := strconv.ParseInt(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 10, 64)
-	if err != nil {
-		b.Fatal(err)
-	}
-	return kb << 10
 }
