@@ -85,7 +85,7 @@ func (c Check) Problem() string {
 		}
 	case MaxSteps, MaxSeconds, MaxCost:
 		if limit := c.Limit(); !(limit >= 0) || math.IsInf(limit, 0) {
-			return "The limit must be a number, zero or more."
+			return fmt.Sprintf("The limit must be a number, zero or more, and %s is “%s”.", c.Type, thread.OneLine(c.Value, 40))
 		}
 	default:
 	}

@@ -73,7 +73,9 @@ func Read(name string, data []byte) ([]eval.Spec, error) {
 var (
 	lineFeeds  = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	errTooMany = invalid("A file can have %d cases at most.", eval.MaxCases)
-	yamlStart  = regexp.MustCompile(`^(\s*#.*\n)*\s*(---|%YAML|-\s|\w+:(\s|$))`)
+	// jsonStart allows for comments, so that the error is about them.
+	jsonStart = regexp.MustCompile(`^(\s*(//.*\n|/\*(?s:.*?)\*/))*\s*[\[{]`)
+	yamlStart = regexp.MustCompile(`^(\s*#.*\n)*\s*(---|%YAML|-\s|\w+:(\s|$))`)
 	// fenced is a file copied from a model's answer. Its first line is kept, empty, so that rows keep their numbers.
 	fenced = regexp.MustCompile("(?s)^```\\w*(\n.*\n)```\\s*$")
 	// yamlKey tells YAML from a sheet whose title has a colon.
@@ -82,7 +84,7 @@ var (
 
 func sniff(text string) Format {
 	switch {
-	case strings.IndexAny(strings.TrimSpace(text), "[{") == 0:
+	case jsonStart.MatchString(text):
 		return JSON
 	case yamlStart.MatchString(text) && yamlKey.MatchString(text):
 		return YAML

@@ -70,8 +70,20 @@ func readJSON(text string) ([]record, error) {
 		if !ok || errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, invalid("The JSON ends too soon. The file may have been cut off.")
 		}
-		return nil, invalid("Line %d: This is not valid JSON (%s).", 1+strings.Count(text[:max(0, start+syntax.Offset-1)], "\n"), syntax)
+		at := max(0, start+syntax.Offset-1)
+		return nil, invalid("Line %d: This is not valid JSON (%s).%s", 1+strings.Count(text[:at], "\n"), syntax, jsonHint(text[:at], text[at]))
 	}
+}
+
+// jsonHint names the slips that the decoder's words do not.
+func jsonHint(before string, wrong byte) string {
+	switch {
+	case wrong == '/':
+		return " JSON has no comments; YAML has."
+	case (wrong == ']' || wrong == '}') && strings.HasSuffix(strings.TrimSpace(before), ","):
+		return " Remove the comma after the last item."
+	}
+	return ""
 }
 
 // recordsOf finds the cases in documents, each a list of cases, an object that holds one, or a case.

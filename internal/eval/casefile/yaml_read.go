@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -16,7 +19,8 @@ import (
 func readYAML(text string) ([]record, error) {
 	file, err := parser.ParseBytes([]byte(text), 0)
 	if wrong, ok := errors.AsType[yaml.Error](err); ok && wrong.GetToken() != nil {
-		return nil, invalid("Line %d: This is not valid YAML (%s).", wrong.GetToken().Position.Line, thread.OneLine(wrong.GetMessage(), 200))
+		line := wrong.GetToken().Position.Line
+		return nil, invalid("Line %d: This is not valid YAML (%s).%s", line, thread.OneLine(wrong.GetMessage(), 200), yamlHint(text, line))
 	} else if err != nil {
 		return nil, invalid("This is not valid YAML (%s).", thread.OneLine(err.Error(), 200))
 	}
@@ -29,6 +33,20 @@ func readYAML(text string) ([]record, error) {
 		return nil, t.err
 	}
 	return recordsOf(documents)
+}
+
+// unseen finds white space that looks right in an editor, where YAML takes only spaces.
+var unseen = regexp.MustCompile(`^[ -]*[\t\x{a0}]|^[ -]*\w+:\x{a0}`)
+
+// yamlHint looks at the line of an error and at its neighbours, since the parser may blame either.
+func yamlHint(text string, line int) string {
+	lines := strings.Split(text, "\n")
+	for i := max(line-2, 0); i < min(line+1, len(lines)); i++ {
+		if unseen.MatchString(lines[i]) {
+			return fmt.Sprintf(" Line %d has a tab or a no-break space where a plain space belongs.", i+1)
+		}
+	}
+	return ""
 }
 
 // translator turns YAML into JSON. The library's own would make the name 007 into 7, and the text 1.10 into 1.1.
