@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// followPoll is how often a run is read for the progress that another node makes.
+	// followPoll is how often a run is read, in case a wake-up was lost or the storage was down.
 	followPoll  = time.Second
 	maxCompared = 12
 )
@@ -134,4 +134,4 @@ func (s *Service) Compare(ctx context.Context, ids ...string) (eval.Comparison, 
 	return eval.Compare(runs...), nil
 }
 
-func (s *Service) wake(runID string) { s.store.Wakes.Wake(Topic, Topic+"/"+runID) }
+func (s *Service) wake(runID string) { s.store.Announce(Topic, Topic+"/"+runID) }

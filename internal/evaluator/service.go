@@ -18,7 +18,7 @@ import (
 	"respool/store"
 )
 
-// Topic is woken in Store.Wakes when a run that this node drives makes progress.
+// Topic is woken in Store.Wakes when a run makes progress, on any node.
 const Topic = "/evals"
 
 const defaultCaseTimeout = 15 * time.Minute

@@ -73,6 +73,9 @@ func (fs *Feeds) Open(threadID, under string) (*Feed, func()) {
 		f = &Feed{branch: key, store: fs.store, stale: fs.store.Wakes.Watch(threadID, store.TopicSettings), dirty: true}
 		fs.open[key] = f
 	}
+	if fs.store.Shared() {
+		f.stale.Raise() // the viewer may have seen more on another node, whose wake-up is still on its way
+	}
 	f.viewers++
 	return f, func() {
 		fs.mu.Lock()

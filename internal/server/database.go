@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 
@@ -86,6 +87,11 @@ func readKeys(dir *datadir.Dir, givenToken string) (k keys, err error) {
 func agreeOnKeys(ctx context.Context, db *store.Store, dir *datadir.Dir, givenToken string) (k keys, err error) {
 	err = db.AgreeOnValue(ctx, sharedKeys, func(stored []byte, alone bool) (_ []byte, err error) {
 		if stored == nil {
+			// Once it has been served from, the database can no longer be moved into.
+			if _, err := os.Stat(dir.Path(databaseFile)); err == nil {
+				return nil, fmt.Errorf("the PostgreSQL database is empty, and %s has not been moved to it; "+
+					"run \"respool move-to-postgres\", or start afresh with another --data folder", dir.Path(databaseFile))
+			}
 			if k, err = readKeys(dir, givenToken); err != nil {
 				return nil, err
 			}

@@ -5,8 +5,10 @@ package servertest
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,6 +20,7 @@ import (
 	"respool/internal/llm/llmtest"
 	"respool/internal/server"
 	"respool/store"
+	"respool/store/pgtest"
 )
 
 // Secrets that tests can look for.
@@ -62,6 +65,7 @@ func Start(t testing.TB, configText string, script llmtest.Script) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
+	cfg.Database = cmp.Or(cfg.Database, pgtest.Chosen(t))
 	s.opts = cli.ServeOptions{Host: "127.0.0.1", DataDir: s.Data, Config: cfg, NoBrowser: true, Token: Token}
 	s.start(t)
 	t.Cleanup(func() { s.stop() })
@@ -105,7 +109,7 @@ func (s *Server) Restart() {
 func (s *Server) RestartAfter(change func(*store.Store)) {
 	s.t.Helper()
 	s.WhileStopped(func() {
-		db, err := store.Open(s.t.Context(), filepath.Join(s.Data, "respool.db"))
+		db, err := s.openStore()
 		if err != nil {
 			s.t.Fatal(err)
 		}
@@ -122,6 +126,13 @@ func (s *Server) WhileStopped(do func()) {
 	s.stop()
 	do()
 	s.start(s.t)
+}
+
+func (s *Server) openStore() (*store.Store, error) {
+	if url := s.opts.Config.Database; url != "" {
+		return store.OpenPostgres(s.t.Context(), url, slog.New(slog.DiscardHandler))
+	}
+	return store.Open(s.t.Context(), filepath.Join(s.Data, "respool.db"))
 }
 
 // Stranger returns a client that is not signed in.
