@@ -55,3 +55,33 @@ func TestRealToolsNeedAGrant(t *testing.T) {
 	_, got := ada.ended(ada.begin(req))
 	want(t, got[0], eval.Passed, "")
 }
+
+func TestAMembersTokenLimitHoldsTheAgentAndTheJudge(t *testing.T) {
+	s, _ := start(t, st.Channel+"limits: {dailyTokens: 100}", func(c *llmtest.Call) {
+		c.Usage(100, 1)
+		c.Text("x")
+	})
+	ada := &client{s.Member("Ada").API, t}
+	got := ada.try(on(), judged("first", 1), checked("second", "contains: x"))
+	want(t, got[0], eval.Errored, "The judge failed: You have used 101 tokens")
+	want(t, got[1], eval.Errored, "You have used 101 tokens")
+	ada.Post(cases+"/draft", `{"thread": "`+got[0].Thread+`", "propose": true}`).Want(http.StatusOK, "You have used 101 tokens")
+	ada.Post(runs, st.JSON(eval.Request{CaseIDs: []string{got[1].CaseID}})).Want(http.StatusTooManyRequests, "101 tokens")
+	if asked := len(s.Model.Requests()); asked != 1 {
+		t.Errorf("the model was asked %d times", asked)
+	}
+}
+
+func TestAMembersRunsShareTheirLimitOnAnswersAtOnce(t *testing.T) {
+	s, _ := start(t, st.Channel+"limits: {concurrentRuns: 2}", (*llmtest.Call).Hang)
+	ada := &client{s.Member("Ada").API, t}
+	one := eval.Request{CaseIDs: ada.add(checked("p", "contains: x")), Settings: eval.Settings{Concurrency: 8}}
+	three := one
+	three.Repeats = 3
+	ada.Post(runs, st.JSON(three)).Want(http.StatusTooManyRequests, "This run needs 3")
+	first := ada.begin(one)
+	ada.begin(one)
+	ada.Post(runs, st.JSON(one)).Want(http.StatusTooManyRequests, "your other runs take 2")
+	ada.Post(runs+"/"+first+"/cancel", "").Want(http.StatusOK)
+	ada.begin(one)
+}

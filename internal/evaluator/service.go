@@ -35,6 +35,10 @@ type Options struct {
 	Judge string
 	// CaseTimeout is how long an agent has for one case.
 	CaseTimeout time.Duration
+	// MemberLimits are those of members who have none of their own.
+	MemberLimits account.Limits
+	// MayCall refuses a model call for the person in its context, such as one who has used up the day's tokens.
+	MayCall func(context.Context) error
 	// Private lists the paths that are left out of a copy of a workspace folder.
 	Private []string
 	// Shared says that other nodes use the same storage, and that their runs are to be taken over when they die.
@@ -57,6 +61,8 @@ type Service struct {
 	cancel  context.CancelFunc
 	mu      sync.Mutex
 	workers sync.WaitGroup
+
+	admitting sync.Mutex
 }
 
 // New returns a service, and has the catalog ask it how to stage the threads of trials. It does not touch the storage.

@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"respool/internal/account"
 	"respool/internal/eval"
-	"respool/internal/fault"
-	"respool/internal/thread"
 	"respool/store"
 )
 
@@ -49,15 +46,25 @@ func (s *Service) Start(ctx context.Context, req eval.Request) (eval.Run, error)
 	}
 	r.Stats = eval.Tally(r.Trials)
 
-	var b batch
-	s.runs.add(&b, record[eval.Run]{value: r, id: r.ID, parent: r.BenchmarkID})
-	s.active.add(&b, record[struct{}]{id: r.ID})
 	// A write that the client does not wait for could land with nobody to drive the run.
-	if err := s.runs.commit(context.WithoutCancel(ctx), &b); err != nil {
+	if err := s.admit(context.WithoutCancel(ctx), r); err != nil {
 		return r, err
 	}
 	s.launch(r.ID)
 	return r, nil
+}
+
+// admit stores a new run if there is room for it. Requests that reach this node side by side cannot all get in.
+func (s *Service) admit(ctx context.Context, r eval.Run) error {
+	s.admitting.Lock()
+	defer s.admitting.Unlock()
+	if err := s.roomFor(ctx, r); err != nil {
+		return err
+	}
+	var b batch
+	s.runs.add(&b, record[eval.Run]{value: r, id: r.ID, parent: r.BenchmarkID})
+	s.active.add(&b, record[struct{}]{id: r.ID})
+	return s.runs.commit(ctx, &b)
 }
 
 // casesOf also returns a name for the run.
@@ -80,26 +87,4 @@ func (s *Service) casesOf(ctx context.Context, req eval.Request) (cases []eval.C
 		cases, err = s.CasesByID(ctx, ids)
 	}
 	return cases, b.Name, err
-}
-
-// permit refuses a run that the person may not make, or that could only end in errors.
-func (s *Service) permit(ctx context.Context, r eval.Run, cases []eval.Case) error {
-	trusted := !account.Restricted(ctx)
-	if i := slices.IndexFunc(cases, func(c eval.Case) bool { return c.RealTools }); i >= 0 && !trusted {
-		return fault.New(fault.Forbidden, "The case “%s” runs real tools, which an admin has to grant you.", cases[i].Name)
-	}
-	for _, target := range r.Targets {
-		if s.opts.Catalog.Footing(target.Agent).Outside && !trusted {
-			return fault.New(fault.Forbidden, "%s runs real tools, which an admin has to grant you.", target.Agent)
-		}
-		if err := s.opts.Catalog.CheckTarget(ctx, thread.Thread{Workspace: r.Workspace, Owner: r.Owner, Purpose: thread.ForEval, Choice: choiceOf(target)}); err != nil {
-			return err
-		}
-	}
-	if i := slices.IndexFunc(cases, func(c eval.Case) bool { return len(c.ExpectedOutcomes) > 0 }); i >= 0 {
-		if _, err := s.opts.Catalog.JudgeName(r.Judge); err != nil {
-			return fault.New(fault.Invalid, "The case “%s” has expected outcomes, which need a model to judge them. %s Exact checks need none.", cases[i].Name, err)
-		}
-	}
-	return nil
 }

@@ -71,7 +71,7 @@ func roundTrip(t *testing.T, database string, loseDatabase func()) {
 	succeed(t, os.WriteFile(config, []byte(database), 0o600))
 	finished, running := s.NewThread(api.NewThread{Title: "Birds"}), s.NewThread(api.NewThread{})
 	attached := askWithFile(t, s, finished, "Which birds?", "egrets\tand\\storks\n")
-	events := s.Get("/api/threads/" + finished + "/export?format=jsonl").Want(200, "Herons").Body
+	events := s.Get("/api/threads/"+finished+"/export?format=jsonl").Want(200, "Herons").Body
 	link := servertest.Decode[api.Share](s.Post("/api/threads/"+finished+"/shares", "{}").Want(201)).URL
 	s.Send(running, "Answer slowly")
 	s.Until(running, func(th api.Thread) bool { return servertest.Answer(th) != "" })

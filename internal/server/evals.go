@@ -7,14 +7,16 @@ import (
 	"respool/internal/config"
 	"respool/internal/datadir"
 	"respool/internal/evaluator"
+	"respool/internal/people"
 	"respool/internal/run"
 	"respool/store"
 )
 
-func newEvaluator(cfg config.Config, db *store.Store, dir *datadir.Dir, runs *run.Manager, cat *catalog.Catalog, log *slog.Logger) *evaluator.Service {
+func newEvaluator(cfg config.Config, db *store.Store, dir *datadir.Dir, runs *run.Manager, cat *catalog.Catalog, team *people.Service, log *slog.Logger) *evaluator.Service {
 	return evaluator.New(evaluator.Options{
 		Storage: evalStorage(cfg.Evals, db, dir), Store: db, Runs: runs, Catalog: cat, Log: log,
 		Judge: cfg.Evals.Judge, CaseTimeout: cfg.Evals.CaseTimeout, Shared: cfg.Database != "",
+		MemberLimits: team.Limits, MayCall: team.MayCall,
 		// The file storage holds the expected outcomes, which an agent under test must not find.
 		Private: []string{dir.Path(""), cfg.Path, cfg.Evals.Dir},
 	})

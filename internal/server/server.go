@@ -100,7 +100,7 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	runs.Settled, runs.Asked = notifier.Settled, notifier.Asked
 	runs.Trust, runs.Admit = cat, team.AdmitRun
 	defer runs.Close()
-	evals := newEvaluator(opts.Config, db, dir, runs, cat, log)
+	evals := newEvaluator(opts.Config, db, dir, runs, cat, team, log)
 	defer evals.Close()
 	team.Runs = runs
 	addr := listener.Addr().(*net.TCPAddr)
