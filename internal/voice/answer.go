@@ -24,15 +24,20 @@ type answer struct {
 	responding, working bool
 	stopWork            context.CancelFunc
 	spoke               bool
-	// cut says that the rest is not wanted. unheard holds the items that came after that.
+	// cut says that the rest is not wanted. unheard holds the speech that the model has still to forget.
 	cut     bool
-	unheard []string
+	unheard []*passage
 	// over says that all of it had been heard by then, and it only waited for a transcript.
 	over    bool
 	failure string
 }
 
 func (a *answer) busy() bool { return a.responding || a.working }
+
+// blank reports whether the answer is still wanted, and nothing of it has been said or done.
+func (a *answer) blank() bool {
+	return a.rounds == 0 || a.rounds == 1 && a.responding && !a.spoke && !a.cut
+}
 
 // proceed does whatever has become possible. It follows everything that happens.
 func (c *call) proceed(ctx context.Context) error {
@@ -120,9 +125,8 @@ func (c *call) gather(e realtime.Event) {
 	switch a := c.answer; {
 	case a == nil || !a.responding:
 	case a.cut:
-		if e.Type == realtime.AudioDelta && !slices.Contains(a.unheard, e.ItemID) {
-			a.unheard = append(a.unheard, e.ItemID)
-			c.provider.Truncate(e.ItemID, 0)
+		if e.Type != realtime.ItemDone && !slices.ContainsFunc(a.unheard, func(p *passage) bool { return p.item == e.ItemID }) {
+			a.unheard = append(a.unheard, &passage{item: e.ItemID})
 		}
 	case e.Type == realtime.ItemDone:
 		c.playback.complete(e.Item.ID)
@@ -156,17 +160,21 @@ func (c *call) interrupt() {
 		return
 	}
 	a.over = a.rounds > 0 && !a.busy() && !c.playback.busy() && !c.due
-	passages := c.playback.passages
+	a.cut, a.unheard = true, c.playback.passages
 	c.silence()
-	if a.cut = true; a.responding {
+	if a.responding {
 		c.provider.Cancel()
+	} else {
+		c.forget()
 	}
-	for _, p := range passages {
-		if p.size > 0 {
-			a.unheard = append(a.unheard, p.item)
-			c.provider.Truncate(p.item, p.heard)
-		}
+}
+
+// forget is for when the response has ended: until then, its items can grow.
+func (c *call) forget() {
+	for _, p := range c.answer.unheard {
+		c.provider.Forget(p.item, p.heard)
 	}
+	c.answer.unheard = nil
 }
 
 // silence has the page drop the audio that it holds.
@@ -185,6 +193,7 @@ func (c *call) responded(ctx context.Context, r realtime.Response) error {
 	}
 	a.responding = false
 	c.playback.completeAll()
+	c.forget()
 	calls := slices.DeleteFunc(r.Output, func(item realtime.Item) bool { return !item.IsCall() })
 	end := thread.ModelEnd{Finish: "stop"}
 	if u := r.Usage; u != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"respool/internal/board"
@@ -26,8 +27,9 @@ type confirmation struct {
 	editor board.Editor
 	// after is a seq up to which turns do not count: they are from before the call, or have been used.
 	after int64
-	// Once it has succeeded, version is the plan's and turn is the seq of the yes.
-	version, turn int64
+	// Once it has succeeded, plan is what was agreed to, and turn is the seq of the yes.
+	plan thread.Plan
+	turn int64
 }
 
 func (*confirmation) Spec() tool.Spec {
@@ -59,7 +61,7 @@ func (y *confirmation) Run(ctx context.Context, _ tool.Call) (tool.Result, error
 			return tool.Result{}, err
 		}
 		if turn.Transcript != thread.TranscriptPending {
-			y.version, y.turn = b.Plan.Version, turn.Seq
+			y.plan, y.turn = b.Plan, turn.Seq
 			return tool.Result{Output: "It starts in five seconds unless the person cancels or speaks. Say so in a few words, and do nothing until you are told to execute it."}, nil
 		}
 		select {
@@ -97,11 +99,17 @@ func (y *confirmation) lastWord(ctx context.Context, after int64) (*thread.Messa
 // countdown runs on the server, between a confirmation and the plan's start. It ends with the call.
 type countdown struct {
 	done           <-chan time.Time // nil when there is none
-	version, after int64
+	plan thread.Plan
+	after int64
+}
+
+// holdsFor reports whether the plan is still the one that was agreed to. A person's edit leaves its version as it was.
+func (d countdown) holdsFor(p thread.Plan) bool {
+	return p.State == thread.PlanReady && p.Version == d.plan.Version && slices.Equal(p.Steps, d.plan.Steps)
 }
 
 func (c *call) startCountdown(yes *confirmation) {
-	c.countdown = countdown{time.After(grace), yes.version, yes.turn}
+	c.countdown = countdown{time.After(grace), yes.plan, yes.turn}
 	c.page.signal(Signal{Type: "countdown", MS: grace.Milliseconds()})
 }
 
@@ -127,7 +135,7 @@ func (c *call) cancelCountdown() bool {
 // execute starts the plan as its button does. The message that this sends comes back to the call through the log.
 func (c *call) execute(ctx context.Context) error {
 	c.stopCountdown()
-	err := c.Boards.Execute(ctx, c.Thread.ID, c.countdown.version, nil)
+	err := c.Boards.Execute(ctx, c.Thread.ID, c.countdown.plan.Version, c.countdown.plan.Steps)
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		c.page.notice("The plan was not started. " + refusal.Message)
 		c.remark("The plan could not be started: " + refusal.Message)

@@ -44,7 +44,9 @@ func (d Dictation) post(ctx context.Context, wav []byte) (string, error) {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	_ = form.WriteField("model", d.Model)
-	if d.Language != "" {
+	if d.Language != "" && realtime.ListsLanguages(d.Model) {
+		_ = form.WriteField("languages[]", d.Language)
+	} else if d.Language != "" {
 		_ = form.WriteField("language", d.Language)
 	}
 	file, _ := form.CreatePart(textproto.MIMEHeader{"Content-Disposition": {multipart.FileContentDisposition("file", "dictation.wav")}, "Content-Type": {"audio/wav"}})

@@ -69,8 +69,10 @@ func (c *call) followBoard(ctx context.Context) error {
 	if b.SwitchSeq > max(c.board.SwitchSeq, c.opened.Seq) {
 		c.page.signal(Signal{Type: "switch", Text: b.SwitchTo})
 	}
-	if c.board = b; b.Plan.State != thread.PlanReady || b.Plan.Version != c.countdown.version {
+	if c.board = b; b.Plan.State == thread.PlanExecuting {
 		c.stopCountdown()
+	} else if !c.countdown.holdsFor(b.Plan) {
+		c.cancelCountdown()
 	}
 	return nil
 }

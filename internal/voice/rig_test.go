@@ -26,9 +26,14 @@ type rig struct {
 // newRig has a model that answers "In writing." outside a call.
 func newRig(t *testing.T, config ...string) *rig {
 	t.Helper()
+	return newRigWith(t, llmtest.Say("In writing."), config...)
+}
+
+func newRigWith(t *testing.T, model llmtest.Script, config ...string) *rig {
+	t.Helper()
 	t.Parallel()
 	r := &rig{t: t, provider: voicetest.New(t)}
-	r.Server = servertest.Start(t, servertest.Channel+r.provider.Config()+strings.Join(config, "\n"), llmtest.Say("In writing."))
+	r.Server = servertest.Start(t, servertest.Channel+r.provider.Config()+strings.Join(config, "\n"), model)
 	r.id = r.NewThread(api.NewThread{})
 	return r
 }
@@ -44,6 +49,13 @@ func (r *rig) dial(query ...string) *rig {
 	r.session = r.provider.Session()
 	r.page.State("listening")
 	return r
+}
+
+func (r *rig) hangUp() {
+	r.t.Helper()
+	r.page.HangUp()
+	r.session.Closed()
+	r.Settled(r.id)
 }
 
 // say speaks a turn, and returns the response that it is due.

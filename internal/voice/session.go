@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// The provider ends a session after an hour. From renewAfter on, the first quiet moment is used to begin the next.
-	renewAfter = 55 * time.Minute
+	// In the last part of a session's life, five minutes of an hour, the first quiet moment is used to begin the next.
+	lastPart = 12
 	// stallAfter is how long a response may be silent.
 	stallAfter = time.Minute
 	// pulse repeats the state, so that the page can tell a quiet call from a dead connection.
@@ -141,6 +141,8 @@ func (c *call) failed(ctx context.Context, p realtime.Problem) error {
 		return errDropped
 	case p.Request == realtime.CancelRequest || p.Code == "response_cancel_not_active":
 		// The response had just ended by itself.
+	case p.Request == realtime.ForgetRequest:
+		c.Log.Debug("the voice provider kept speech that was not heard", "thread", c.Thread.ID, "error", c.setup.Mask(p.Message))
 	case p.Request == realtime.CommitRequest:
 		return c.dropUncommitted(ctx)
 	case p.Request == realtime.RespondRequest:
@@ -159,7 +161,7 @@ func (c *call) check(ctx context.Context, now time.Time) error {
 	switch {
 	case c.answer != nil && c.answer.responding && now.Sub(c.lastEvent) > stallAfter:
 		return errDropped
-	case now.Sub(c.began) > renewAfter && c.answer == nil && len(c.turns) == 0 && c.countdown.done == nil:
+	case now.Sub(c.began) > c.provider.Lifetime-c.provider.Lifetime/lastPart && c.answer == nil && len(c.turns) == 0 && c.countdown.done == nil:
 		return errRenew
 	}
 	return c.expireTurns(ctx, now)
@@ -192,7 +194,7 @@ func (c *call) abandon(ctx context.Context, lost bool) error {
 		}
 		a.stopWork()
 	}
-	if c.due = false; a.rounds == 0 && a.message != c.started {
+	if c.due = false; a.blank() && a.message != c.started {
 		return nil // the message that it is for waits for the next session, or else for the thread's own agent
 	}
 	end := thread.RunEnd{Status: thread.Stopped}

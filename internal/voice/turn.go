@@ -86,7 +86,7 @@ func (c *call) release(ctx context.Context) error {
 	switch {
 	case t == nil:
 		return nil
-	case t.audio < minTurn:
+	case t.item == "" && t.audio < minTurn: // one that the provider began has audio from before that
 		c.provider.Clear()
 		return c.endTurn(ctx, t, thread.SpeechEnd{})
 	}

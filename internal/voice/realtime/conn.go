@@ -24,6 +24,8 @@ const (
 	writeTimeout = 15 * time.Second
 	pingEvery    = 20 * time.Second
 	maxEvent     = 16 << 20
+	// lifetime is the most that a session lasts.
+	lifetime = time.Hour
 )
 
 // Endpoint is where sessions are opened, with the headers that authorise them.
@@ -49,6 +51,8 @@ func (r *Refusal) Error() string { return fmt.Sprintf("refused (%d): %s", r.Stat
 type Conn struct {
 	// Events is what the provider sends.
 	Events <-chan Event
+	// Lifetime is how long after its start the provider ends it.
+	Lifetime time.Duration
 
 	ws     *websocket.Conn
 	ctx    context.Context
@@ -68,7 +72,7 @@ func Dial(ctx context.Context, at Endpoint, settings Settings) (*Conn, error) {
 	}
 	ws.SetReadLimit(maxEvent)
 	events := make(chan Event, 256)
-	c := &Conn{Events: events, ws: ws}
+	c := &Conn{Events: events, Lifetime: lifetime, ws: ws}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	go c.read(events)
 	go func() {
@@ -90,6 +94,10 @@ func (c *Conn) accepted(ctx context.Context) error {
 			switch {
 			case !open:
 				return io.ErrUnexpectedEOF
+			case e.Type == SessionCreated:
+				if left := time.Until(time.Unix(e.Session.ExpiresAt, 0)); left > 0 {
+					c.Lifetime = min(left, lifetime)
+				}
 			case e.Type == SessionUpdated:
 				return nil
 			case e.Type == Failure && e.Error.Type == "server_error":

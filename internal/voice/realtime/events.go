@@ -3,6 +3,7 @@ package realtime
 // The types of event that a call acts on.
 const (
 	Failure        = "error"
+	SessionCreated = "session.created"
 	SessionUpdated = "session.updated"
 
 	SpeechStarted = "input_audio_buffer.speech_started"
@@ -27,6 +28,9 @@ type Event struct {
 	Item       Item     `json:"item"`
 	Response   Response `json:"response"`
 	Error      Problem  `json:"error"`
+	Session    struct {
+		ExpiresAt int64 `json:"expires_at"` // in Unix seconds
+	} `json:"session"`
 }
 
 // Problem is an error. Most leave the session open.

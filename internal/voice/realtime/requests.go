@@ -1,12 +1,16 @@
 package realtime
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // The ids of the requests whose failure a caller must know of. A Problem repeats them.
 const (
 	RespondRequest = "respond"
 	CommitRequest  = "commit"
 	CancelRequest  = "cancel"
+	ForgetRequest  = "forget"
 )
 
 // Settings are those of a session.
@@ -48,8 +52,9 @@ type session struct {
 		Input struct {
 			Format        format `json:"format"`
 			Transcription struct {
-				Model    string `json:"model"`
-				Language string `json:"language,omitempty"`
+				Model     string   `json:"model"`
+				Language  string   `json:"language,omitempty"`
+				Languages []string `json:"languages,omitempty"`
 			} `json:"transcription"`
 			Turns *turnDetection `json:"turn_detection"`
 		} `json:"input"`
@@ -73,12 +78,22 @@ type turnDetection struct {
 	Interrupt bool   `json:"interrupt_response"`
 }
 
+// ListsLanguages reports whether a transcription model takes "languages" in place of "language".
+func ListsLanguages(model string) bool {
+	return strings.HasPrefix(model, "gpt-transcribe") || strings.HasPrefix(model, "gpt-live-transcribe")
+}
+
 // Configure sets the session up, or changes it. A voice cannot be given once the model has spoken, and "" leaves it out.
 func (c *Conn) Configure(s Settings) {
 	pcm := format{"audio/pcm", Rate}
 	body := &session{Type: "realtime", Instructions: s.Instructions, Tools: s.Tools, Modalities: []string{"audio"}}
 	in := &body.Audio.Input
-	in.Format, in.Transcription.Model, in.Transcription.Language = pcm, s.TranscriptionModel, s.Language
+	in.Format, in.Transcription.Model = pcm, s.TranscriptionModel
+	if s.Language != "" && ListsLanguages(s.TranscriptionModel) {
+		in.Transcription.Languages = []string{s.Language}
+	} else {
+		in.Transcription.Language = s.Language
+	}
 	if !s.Manual {
 		in.Turns = &turnDetection{Type: "server_vad"}
 	}
@@ -106,7 +121,11 @@ func (c *Conn) Respond() { c.send(request{Type: "response.create", ID: RespondRe
 // Cancel ends the response early. Its ResponseDone still comes.
 func (c *Conn) Cancel() { c.send(request{Type: "response.cancel", ID: CancelRequest}) }
 
-// Truncate makes the model forget all of an item's audio but its first bytes.
-func (c *Conn) Truncate(item string, bytes int) {
-	c.send(request{Type: "conversation.item.truncate", ItemID: item, Content: new(0), EndMS: new(bytes / BytesPerMS)})
+// Forget takes all of an item's audio but its first bytes from the model. The provider does not truncate to nothing.
+func (c *Conn) Forget(item string, kept int) {
+	if ms := kept / BytesPerMS; ms > 0 {
+		c.send(request{Type: "conversation.item.truncate", ID: ForgetRequest, ItemID: item, Content: new(0), EndMS: &ms})
+	} else {
+		c.send(request{Type: "conversation.item.delete", ID: ForgetRequest, ItemID: item})
+	}
 }

@@ -18,8 +18,10 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 )
@@ -36,6 +38,7 @@ type Provider struct {
 	sessions   queue[*Session]
 	recordings []Recording
 	dictated   string
+	lifetime   time.Duration
 	// refusal is an HTTP status, and rejection an error that answers a session's settings.
 	refusal, refused  int
 	reason, rejection string
@@ -43,13 +46,13 @@ type Provider struct {
 
 // Recording is a request to transcribe a file.
 type Recording struct {
-	Model, Language string
-	WAV             []byte
+	Fields url.Values
+	WAV    []byte
 }
 
 // New starts a provider that closes when the test ends.
 func New(t testing.TB) *Provider {
-	p := &Provider{monitor: newMonitor(t)}
+	p := &Provider{monitor: newMonitor(t), lifetime: time.Hour}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /v1/realtime", p.guard(p.realtime))
 	routes.HandleFunc("POST /v1/audio/transcriptions", p.guard(p.transcribe))
@@ -82,6 +85,9 @@ func (p *Provider) Refused(n int) {
 
 // Reject answers every session's settings with an error.
 func (p *Provider) Reject(message string) { p.change(func() { p.rejection = message }) }
+
+// SetLifetime sets how long new sessions say that they last.
+func (p *Provider) SetLifetime(d time.Duration) { p.change(func() { p.lifetime = d }) }
 
 // Dictate sets the words of every recording.
 func (p *Provider) Dictate(text string) { p.change(func() { p.dictated = text }) }
@@ -131,7 +137,7 @@ func (p *Provider) transcribe(w http.ResponseWriter, r *http.Request) {
 	defer file.Close()
 	wav, _ := io.ReadAll(file) // a short file fails the test that reads it
 	p.change(func() {
-		p.recordings = append(p.recordings, Recording{r.FormValue("model"), r.FormValue("language"), wav})
+		p.recordings = append(p.recordings, Recording{r.PostForm, wav})
 		_ = json.NewEncoder(w).Encode(map[string]string{"text": p.dictated}) // the client may have gone
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/coder/websocket"
 )
@@ -109,7 +110,9 @@ func (s *Session) serve() {
 	defer s.change(func() { s.closed = true })
 	defer s.Drop()
 	s.ws.SetReadLimit(15 << 20)
-	s.send(event{Type: "session.created"})
+	s.change(func() {
+		s.send(event{Type: "session.created", Session: map[string]int64{"expires_at": time.Now().Add(s.provider.lifetime).Unix()}})
+	})
 	for {
 		_, data, err := s.ws.Read(s.t.Context())
 		if err != nil {

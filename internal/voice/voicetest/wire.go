@@ -28,8 +28,11 @@ type Settings struct {
 	Audio struct {
 		Input struct {
 			Format        format
-			Transcription struct{ Model, Language string }
-			Turns         *struct {
+			Transcription struct {
+				Model, Language string
+				Languages       []string
+			}
+			Turns *struct {
 				Type      string
 				Respond   *bool `json:"create_response"`
 				Interrupt *bool `json:"interrupt_response"`
@@ -57,13 +60,14 @@ type format struct {
 
 // event is a server event.
 type event struct {
-	Type       string        `json:"type,omitempty"`
-	ItemID     string        `json:"item_id,omitempty"`
-	Delta      string        `json:"delta,omitempty"`
-	Transcript string        `json:"transcript,omitempty"`
-	Item       *wireItem     `json:"item,omitempty"`
-	Response   *wireResponse `json:"response,omitempty"`
-	Error      *problem      `json:"error,omitempty"`
+	Type       string           `json:"type,omitempty"`
+	ItemID     string           `json:"item_id,omitempty"`
+	Delta      string           `json:"delta,omitempty"`
+	Transcript string           `json:"transcript,omitempty"`
+	Item       *wireItem        `json:"item,omitempty"`
+	Response   *wireResponse    `json:"response,omitempty"`
+	Error      *problem         `json:"error,omitempty"`
+	Session    map[string]int64 `json:"session,omitempty"`
 }
 
 type problem struct {

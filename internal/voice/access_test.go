@@ -1,0 +1,85 @@
+package voice_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coder/websocket"
+
+	"respool/internal/api"
+	"respool/internal/server/servertest"
+	"respool/internal/voice/realtime"
+	"respool/internal/voice/voicetest"
+)
+
+// upgrade asks for a call as a browser does, and returns the status.
+func (r *rig) upgrade(header http.Header, origin string) int {
+	r.t.Helper()
+	header = header.Clone()
+	header.Set("Origin", origin)
+	ws, res, err := websocket.Dial(r.t.Context(), r.URL+"/t/"+r.id+"/voice/call", &websocket.DialOptions{HTTPHeader: header, HTTPClient: realtime.Client()}) //nolint:bodyclose // Dial does
+	if res == nil {
+		r.t.Fatal(err)
+	}
+	if ws != nil {
+		_ = ws.CloseNow()
+	}
+	return res.StatusCode
+}
+
+func bearer(p servertest.Person) http.Header { return p.API.Header }
+
+func TestTheSocketChecksSignInAndOrigin(t *testing.T) {
+	r := newRig(t, "server: {publicURL: https://respool.example.test}")
+	signIn := r.Stranger().Get(strings.TrimPrefix(r.Link, r.URL))
+	cookie, _, _ := strings.Cut(signIn.Header.Get("Set-Cookie"), ";")
+	browser := http.Header{"Cookie": {cookie}}
+	for _, c := range []struct {
+		name   string
+		header http.Header
+		origin string
+		want   int
+	}{
+		{"our page", browser, r.URL, http.StatusSwitchingProtocols},
+		{"our page behind a proxy", browser, "https://respool.example.test", http.StatusSwitchingProtocols},
+		{"another site", browser, "https://other.example.test", http.StatusForbidden},
+		{"another port", browser, "http://127.0.0.1:1", http.StatusForbidden},
+		{"a sandboxed page", browser, "null", http.StatusForbidden},
+		{"a stranger", http.Header{}, r.URL, http.StatusUnauthorized},
+		{"a wrong token", http.Header{"Authorization": {"Bearer wrong"}}, r.URL, http.StatusUnauthorized},
+		{"someone else", bearer(r.Member("Ada")), r.URL, http.StatusNotFound},
+	} {
+		if got := r.upgrade(c.header, c.origin); got != c.want {
+			t.Errorf("%s: status %d, want %d", c.name, got, c.want)
+		}
+	}
+	r.Get("/t/"+r.id+"/voice/call").Want(http.StatusBadRequest, "Upgrade")
+}
+
+func TestAFrameThatMakesNoSenseEndsTheCall(t *testing.T) {
+	r := newRig(t)
+	for _, frame := range []struct {
+		kind websocket.MessageType
+		data []byte
+	}{{websocket.MessageBinary, []byte{1, 2, 3}}, {websocket.MessageText, []byte("{")}, {websocket.MessageBinary, make([]byte, 1<<17)}} {
+		r.dial().page.Write(frame.kind, frame.data)
+		r.page.Closed()
+		r.session.Closed()
+	}
+}
+
+func TestAMembersCallHasOnlyTheirRightsAndEndsWithTheirToken(t *testing.T) {
+	r := newRig(t, withCoder(t))
+	ada := r.Member("Ada")
+	id := ada.API.NewThread(api.NewThread{})
+	page := voicetest.Dial(t, r.URL+"/t/"+id+"/voice/call", bearer(ada), nil)
+	session := r.provider.Session()
+	if offered := session.Settings().ToolNames(); slices.Contains(offered, "send_task") {
+		t.Errorf("someone who is not trusted has %v", offered)
+	}
+	ada.Browser.Do(http.MethodDelete, "/api/tokens/"+ada.Token.ID, "", nil)
+	page.Closed()
+	session.Closed()
+}
