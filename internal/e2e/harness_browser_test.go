@@ -33,11 +33,15 @@ var closeBrowser = func() {}
 
 // sharedBrowser starts Chromium on first use. chromedp turns its sandbox off only for root.
 var sharedBrowser = sync.OnceValues(func() (context.Context, error) {
+	microphone, err := fakeMicrophone()
+	if err != nil {
+		return nil, err
+	}
 	allocator, release := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(findBrowser()), chromedp.UserDataDir(filepath.Join(scratch, "profile")), chromedp.DisableGPU,
 		chromedp.NoInheritEnv, chromedp.Env("PATH="+os.Getenv("PATH"), "HOME="+scratch, "LANG=C.UTF-8"),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("disable-smooth-scrolling", true),
+		chromedp.Flag("disable-smooth-scrolling", true), microphone,
 		// A headless browser says that it has no mouse.
 		chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"),
 		chromedp.Flag("host-resolver-rules", "MAP "+plainHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
