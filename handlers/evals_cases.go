@@ -1,0 +1,70 @@
+package handlers
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/eval"
+	"respool/internal/evaluator"
+	"respool/internal/fault"
+	"respool/views/evals"
+)
+
+// caseResults is how many reports a case's page lists.
+const caseResults = 8
+
+func (h *handlers) listCases(c echo.Context) (err error) {
+	list := evals.CaseList{Paging: paging(c)}
+	if list.Cases, err = h.Evals.Cases(ctx(c)); err != nil {
+		return err
+	}
+	if list.Runs, err = h.Evals.Runs(ctx(c), ""); err != nil {
+		return err
+	}
+	return h.evalPage(c, http.StatusOK, list.View())
+}
+
+// caseAt reads the version of a case that text names, or the newest if it is empty.
+func (h *handlers) caseAt(c echo.Context, id, text string) (eval.Case, error) {
+	version, err := number("The version", text, 0)
+	switch {
+	case err != nil:
+		return eval.Case{}, err
+	case version == 0:
+		return h.Evals.Case(ctx(c), id)
+	}
+	return h.Evals.CaseVersion(ctx(c), id, int(version))
+}
+
+func (h *handlers) showCase(c echo.Context) (err error) {
+	page := evals.CasePage{Zone: zone(c)}
+	if page.Case, err = h.caseAt(c, c.Param("id"), c.QueryParam("version")); err != nil {
+		return err
+	}
+	if page.Versions, err = h.Evals.CaseVersions(ctx(c), c.Param("id")); err != nil && !isFault(err, fault.NotFound) {
+		return err
+	}
+	if err == nil && len(page.Versions) == 0 { // a file that was written by hand has none until it is run
+		page.Versions = []eval.Case{page.Case}
+	}
+	if page.Reports, _, err = h.Evals.FindReports(ctx(c), evaluator.ReportFilter{CaseID: c.Param("id"), Size: caseResults}); err != nil {
+		return err
+	}
+	return h.evalPage(c, http.StatusOK, page.View())
+}
+
+func (h *handlers) confirmDeleteCase(c echo.Context) error {
+	found, err := h.Evals.Case(ctx(c), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return h.confirmEvalDelete(c, evals.CasesURL, found.Name, "It is taken out of its benchmarks. Earlier runs keep their reports, and the version that they used.")
+}
+
+func (h *handlers) deleteCase(c echo.Context) error {
+	if err := h.Evals.DeleteCase(ctx(c), c.Param("id")); err != nil {
+		return err
+	}
+	return h.evalDone(c, evals.HomeURL, "The case was deleted.")
+}

@@ -1,0 +1,70 @@
+package handlers
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"respool/internal/eval"
+	"respool/internal/eval/casefile"
+	"respool/internal/fault"
+	"respool/views/evals"
+)
+
+func (h *handlers) caseImportForm(c echo.Context) error {
+	if err := h.Evals.Health(ctx(c)); err != nil {
+		return err
+	}
+	return h.caseImportPage(c, http.StatusOK, evals.Form{})
+}
+
+func (h *handlers) caseImportPage(c echo.Context, status int, f evals.Form) error {
+	return h.evalPage(c, status, evals.Import(f, casefile.MaxSize), "css/import.css")
+}
+
+func (h *handlers) importCases(c echo.Context) error {
+	specs, err := uploadedCases(c)
+	var result eval.Imported
+	if err == nil {
+		result, err = h.Evals.Import(ctx(c), specs, c.FormValue("benchmark"))
+	}
+	if err != nil {
+		f := evals.Form{Values: url.Values{"benchmark": {c.FormValue("benchmark")}}}
+		status := h.refuseForm(c, &f, err)
+		return h.caseImportPage(c, status, f)
+	}
+	next := evals.HomeURL
+	if result.Benchmark != nil {
+		next = evals.URL(evals.BenchmarksURL, result.Benchmark.ID, "")
+	}
+	return h.evalDone(c, next, fmt.Sprintf("Imported: %d new, %d updated, %d unchanged.", result.Created, result.Updated, result.Unchanged))
+}
+
+func uploadedCases(c echo.Context) ([]eval.Spec, error) {
+	const formOverhead = 1 << 20
+	r := c.Request()
+	r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, casefile.MaxSize+formOverhead)
+	file, header, err := r.FormFile("file")
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, fault.New(fault.TooLarge, "A file of cases can have %d MB at most. Split it, and import its parts.", casefile.MaxSize>>20)
+	} else if err != nil {
+		return nil, fault.New(fault.Invalid, "Choose a file to import.")
+	}
+	defer file.Close()
+	data, err := io.ReadAll(file)
+	if err != nil {
+		return nil, fmt.Errorf("read the upload: %w", err)
+	}
+	return casefile.Read(header.Filename, data)
+}
+
+func (h *handlers) caseExports(c echo.Context) error {
+	if err := h.Evals.Health(ctx(c)); err != nil {
+		return err
+	}
+	return h.dialog(c, "Export cases", evals.Export(c.QueryParam("benchmark"), c.QueryParam("ids")))
+}
