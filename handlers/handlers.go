@@ -94,6 +94,7 @@ func New(opts Options) http.Handler {
 	h.settingsRoutes(g)
 	h.importRoutes(g)
 	h.exportRoutes(g)
+	h.evalPageRoutes(g)
 	h.galleryRoutes(g)
 	h.assistantRoutes(g)
 	h.notificationRoutes(g)

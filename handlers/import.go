@@ -17,6 +17,7 @@ import (
 	"respool/internal/fault"
 	"respool/internal/importer"
 	"respool/internal/thread"
+	"respool/views/evals"
 	"respool/views/settings"
 	"respool/views/ui"
 )
@@ -36,7 +37,7 @@ func (h *handlers) importRoutes(g *echo.Group) {
 
 // takesImport reports whether a route's body may be as large as an export.
 func takesImport(route string) bool {
-	return route == apiImportURL || route == settings.ImportURL || route == caseImportRoute
+	return route == apiImportURL || route == settings.ImportURL || route == caseImportRoute || route == evals.ImportURL
 }
 
 // startImport takes the body as the file, or else a multipart form's first file and its field "workspace".

@@ -52,6 +52,7 @@ type viewer struct {
 	shown    *live.Snapshot
 	regions  live.Regions
 	presence presence
+	evals    evalPace
 }
 
 // wakeups says which wake-ups a frame answers.
@@ -119,6 +120,7 @@ func (h *handlers) live(c echo.Context) error {
 			why.settings = true
 		case <-watchers.C:
 			why.watchers = true
+		case <-v.evals.due:
 		case <-beat.C:
 			due, why.watchers = true, v.shown.Thread.Shared // a place may have run out
 		case <-h.Closing:
@@ -153,6 +155,8 @@ func (v *viewer) next(why wakeups) (f frame, err error) {
 		own = []*dom.Node{v.agentList()}
 	case v.watch.page == pageServers:
 		own = []*dom.Node{v.serverList()}
+	case v.watch.page == pageEvals:
+		own = []*dom.Node{v.nextOfEvals()}
 	case v.watch.page == pageInbox:
 		own = make([]*dom.Node, 1)
 		own[0], err = v.inboxList(v.c)

@@ -45,6 +45,8 @@ type Plan struct {
 	Steps  []string
 	// Version names the plan that a page shows. It changes with everything but a person's edit of the steps.
 	Version int64
+	// Finished says that the plan is idle because the last one was carried out to its end, at the seq Version.
+	Finished bool
 }
 
 // Locked reports whether tools with side effects must not run.
@@ -98,6 +100,7 @@ func (b *Board) Apply(e Event) {
 		b.Plan = Plan{On: d.On, Chosen: e.Source == SourceUser, State: PlanIdle, Version: e.Seq}
 		b.releaseTasks()
 	case PlanSet:
+		b.Plan.Finished = b.Plan.State == PlanExecuting && d.State == PlanIdle && e.Source == SourceServer
 		b.Plan.State, b.Plan.Steps = d.State, d.Steps
 		if e.Source != SourceUser || d.State == PlanIdle || d.State == PlanExecuting {
 			b.Plan.Version = e.Seq

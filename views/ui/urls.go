@@ -26,3 +26,8 @@ func ThreadURL(threadID, action string, pairs ...string) string {
 func FileURL(threadID, blob string) string {
 	return ThreadURL(threadID, "/files/"+url.PathEscape(blob))
 }
+
+// MakeTestURL is the address of the editor that makes a case of one of a thread's answers, which pairs name.
+func MakeTestURL(threadID string, pairs ...string) string {
+	return URL("/evals/cases/new", append([]string{"thread", threadID}, pairs...)...)
+}
