@@ -28,7 +28,7 @@ on('click', '.pick-all', (button) => {
 on('input', '.pick-filter', (input) => {
   const words = /** @type {HTMLInputElement} */ (input).value.toLowerCase().split(/\s+/);
   for (const row of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('.choices > *'))) {
-    row.hidden = !words.every((word) => row.dataset.text?.includes(word));
+    row.hidden = !words.every((word) => row.dataset.words?.includes(word));
   }
   countPicked();
 });

@@ -508,7 +508,7 @@ func (e CaseEditor) checkRows() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<fieldset id=\"checks\" class=\"group\"><legend>Exact checks</legend><p class=\"hint\">They need no model, and one that fails fails the case.</p><div class=\"lines\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<fieldset id=\"checks\" class=\"group\"><legend>Exact checks</legend><p class=\"hint\">They need no model, and all must pass.</p><div class=\"lines\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

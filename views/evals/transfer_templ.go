@@ -15,8 +15,8 @@ import (
 	"strconv"
 )
 
-const sampleFile = `name,initialPrompt,expectedOutcomes,category,difficulty
-Capital,What is the capital of Australia?,Names Canberra,Geography,Easy`
+const sampleFile = `name,initialPrompt,expectedOutcomes
+Sum,What is 2 + 3?,Says 5`
 
 // Import is the form that takes a file of cases.
 func Import(f Form, maxSize int64) templ.Component {
