@@ -46,7 +46,9 @@ func (m *Manager) work(w *worker) {
 	m.log.Debug("run started", "thread", w.thread.ID, "message", w.message)
 	err := m.answer(w, rec)
 	if lost := rec.close(); lost != nil {
-		m.log.Error("cannot save an answer", "thread", w.thread.ID, "error", lost)
+		if !errors.Is(lost, store.ErrNotFound) && !errors.Is(lost, store.ErrLeaseLost) { // else it was deleted, or is another node's to settle
+			m.log.Error("cannot save an answer", "thread", w.thread.ID, "error", lost)
+		}
 		err = unsaved{lost}
 	}
 	for logged := false; ; logged = true {
