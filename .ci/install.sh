@@ -34,6 +34,12 @@ install_debian() {
 	fi
 }
 
+# The tests start it themselves (store/pgtest), since they crash it, and run on a network of their own.
+install_postgres() {
+	if compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then return; fi
+	install_debian initdb postgresql
+}
+
 install_opensearch() {
 	local plugins=$opensearch_prefix/libexec/opensearch/plugins
 	if [[ -d $plugins ]]; then return; fi
