@@ -1416,6 +1416,8 @@ components:
         nonce: {type: string}
         proof: {type: string, description: Only if one of the claims was right}
         pid: {type: integer, description: Only with a proof}
+        config: {type: string, description: "The path of its config file, only with a proof"}
+        startedAt: {type: integer, format: int64, description: "Unix milliseconds, only with a proof"}
     Diagnosis:
       type: object
       required: [checks]

@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -12,10 +13,13 @@ import (
 	"respool/internal/doctor"
 )
 
+const descriptionPath = "/api/openapi.yaml"
+
 // commandLineRoutes are those that the command line and other programs need besides the threads' and the evals'.
 func (h *handlers) commandLineRoutes(e *echo.Echo, g *echo.Group) {
-	e.POST(api.ProofPath, h.apiProof)
-	g.GET("/api/openapi.yaml", describeAPI)
+	started := time.Now()
+	e.POST(api.ProofPath, func(c echo.Context) error { return h.apiProof(c, started) })
+	g.GET(descriptionPath, describeAPI)
 	g.GET("/api/agents", h.apiAgents)
 	g.GET("/api/models", h.apiModels)
 	g.DELETE("/api/threads/:id/queue/:message", h.apiCancelQueued)
@@ -27,7 +31,7 @@ func describeAPI(c echo.Context) error {
 	return c.Blob(http.StatusOK, "application/yaml", []byte(docs.OpenAPI))
 }
 
-func (h *handlers) apiProof(c echo.Context) error {
+func (h *handlers) apiProof(c echo.Context, started time.Time) error {
 	challenge, err := bind[api.Challenge](c)
 	if err != nil {
 		return err
@@ -35,7 +39,7 @@ func (h *handlers) apiProof(c echo.Context) error {
 	local, _ := ctx(c).Value(http.LocalAddrContextKey).(net.Addr)
 	greeting := api.Greeting{Product: api.Product, Version: h.Version, Nonce: challenge.Nonce, Proof: challenge.Prove(h.People.Token, local)}
 	if greeting.Proof != "" {
-		greeting.PID = os.Getpid()
+		greeting.PID, greeting.Config, greeting.StartedAt = os.Getpid(), h.Catalog.ConfigPath(), started.UnixMilli()
 	}
 	return c.JSON(http.StatusOK, greeting)
 }

@@ -24,6 +24,9 @@ func (h *handlers) manualContents(c echo.Context) error {
 }
 
 func (h *handlers) manualPage(c echo.Context) error {
+	if c.Param("file") == "openapi.yaml" {
+		return c.Redirect(http.StatusSeeOther, descriptionPath)
+	}
 	page, html, err := h.Assistant.Manual.HTML(c.Param("file"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return fault.New(fault.NotFound, "The manual has no such page.")

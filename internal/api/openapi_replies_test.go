@@ -196,6 +196,7 @@ func TestRepliesAboutTheServerAndPeopleFitTheDescription(t *testing.T) {
 		}
 	}
 	a.call("DELETE /api/tokens/{id}", token)
+	a.server.Get("/docs/openapi.yaml").Want(http.StatusSeeOther) // where the manual links to it
 	a.call("POST /api/proof", `{"nonce": "n"}`)
 	a.call("POST /api/debug", `{"enabled": false}`)
 	a.call("POST /api/server/doctor")

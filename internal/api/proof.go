@@ -23,13 +23,16 @@ type Challenge struct {
 	Claims []string `json:"claims,omitempty"`
 }
 
-// Greeting answers a Challenge. It has a Proof and a PID only if one of the claims was right.
+// Greeting answers a Challenge. It has a Proof, and what follows that, only if one of the claims was right.
 type Greeting struct {
 	Product string `json:"product"`
 	Version string `json:"version"`
 	Nonce   string `json:"nonce"`
 	Proof   string `json:"proof,omitempty"`
 	PID     int    `json:"pid,omitempty"`
+	// Config is the path of the config file that the server read when it started.
+	Config    string `json:"config,omitempty"`
+	StartedAt int64  `json:"startedAt,omitempty"`
 }
 
 // Prove returns the server's proof, or "" unless the client has shown that it knows the token too. Both proofs cover

@@ -65,7 +65,7 @@ func diagnose(ctx context.Context, s *session) (checks []api.Check) {
 			s.server, err = lifecycle.Start(ctx, s.options(cfg), true)
 		}
 	}
-	if checks = append(checks, checkServer(s, err)); err != nil {
+	if checks = append(checks, checkServer(s, s.place.configFile(), err)); err != nil {
 		return checks
 	}
 	s.Progress("Trying the database, channels, MCP servers and agents…")
@@ -115,7 +115,7 @@ func checkFolder(dir string) api.Check {
 	return check
 }
 
-func checkServer(s *session, err error) api.Check {
+func checkServer(s *session, configFile string, err error) api.Check {
 	check := api.Check{Area: "server", Status: api.CheckFailed}
 	start, cannotStart := errors.AsType[*lifecycle.StartError](err)
 	switch {
@@ -130,6 +130,9 @@ func checkServer(s *session, err error) api.Check {
 	case s.server.Version != s.Version:
 		check.Status, check.Detail = api.CheckWarning, fmt.Sprintf("Version %s is running at %s, and this program is %s.", s.server.Version, s.server.URL(), s.Version)
 		check.Fix = `Restart it: "respool stop", then "respool".`
+	case s.url == "" && s.server.Outdated(configFile) != "":
+		check.Status, check.Detail = api.CheckWarning, fmt.Sprintf("The one at %s %s. The checks below are of its settings.", s.server.URL(), s.server.Outdated(configFile))
+		check.Fix = `Run "respool stop", and then "respool doctor" again.`
 	default:
 		check.Status, check.Detail = api.CheckOK, fmt.Sprintf("Version %s is running at %s.", s.server.Version, s.server.URL())
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"respool/internal/api"
 	"respool/internal/datadir"
@@ -77,6 +78,19 @@ func TestAServerIsStartedLeftRunningReusedAndStopped(t *testing.T) {
 	if sh.run("stop").want(0, "Stopped the server at "+address); sh.serving() {
 		t.Error("stop returned before the server had gone")
 	}
+}
+
+func TestAServerWithAnotherOrAnOlderConfigIsPointedOut(t *testing.T) {
+	sh := withoutServer(t, echo)
+	sh.run("threads").want(0, "Started")
+	sh.run("threads").want(0).lacks("warning")
+	sh.write("other.yaml", "")
+	sh.run("threads", "--config", "other.yaml").want(0, "warning", "was not started with", "other.yaml")
+	if err := os.Chtimes(sh.path("respool.yaml"), time.Time{}, time.Now().Add(time.Second)); err != nil {
+		t.Fatal(err)
+	}
+	sh.run("threads").want(0, "warning", "was changed", "respool stop")
+	sh.run("doctor").want(0, "! server", "was changed")
 }
 
 func TestCommandsThatStartTogetherShareOneServer(t *testing.T) {

@@ -120,6 +120,9 @@ func (s *session) connect(ctx context.Context) error {
 	if !s.server.Started() && !cfg.Server.ReuseExistingServer {
 		return fmt.Errorf("a server is already running at %s, and may have other settings; use it with --url or server.reuseExistingServer: true, or end it with \"respool stop\"", s.server.URL())
 	}
+	if how := s.server.Outdated(cfg.Path); how != "" {
+		s.warn("the running server " + how + `; after "respool stop", the next command starts one that reads it`)
+	}
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -53,6 +54,20 @@ func (s *Server) Started() bool { return s.child != nil }
 
 // Temporary reports whether the server ends with this command.
 func (s *Server) Temporary() bool { return s.child != nil && s.child.leash != nil }
+
+// Outdated says how the server's settings may differ from a config file's, or is empty if they do not.
+func (s *Server) Outdated(configFile string) string {
+	file, err := os.Stat(configFile)
+	if err != nil || s.Started() || s.StartedAt == 0 {
+		return ""
+	}
+	if read, err := os.Stat(s.Config); err != nil || !os.SameFile(file, read) {
+		return "was not started with " + configFile
+	} else if file.ModTime().UnixMilli() > s.StartedAt {
+		return "was started before " + configFile + " was changed"
+	}
+	return ""
+}
 
 // Close leaves the server running, unless it is temporary.
 func (s *Server) Close() error {
