@@ -738,6 +738,21 @@ paths:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/usage:
+    get:
+      operationId: listUsage
+      tags: [People]
+      summary: List tokens and cost by day, person and model
+      parameters:
+        - {name: days, in: query, schema: {type: integer}, description: How many days back}
+        - {name: person, in: query, schema: {type: string}, description: "A person's id. A member sees only their own."}
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/UsageList"}}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/push:
     get:
       operationId: getPushKey
@@ -1891,6 +1906,23 @@ components:
       required: [tokens]
       properties:
         tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}
+    UsageList:
+      type: object
+      required: [usage]
+      properties:
+        usage: {type: array, items: {$ref: "#/components/schemas/DailyUsage"}}
+    DailyUsage:
+      type: object
+      required: [day, person, model, input, output, calls, cost, unpriced]
+      properties:
+        day: {type: string, format: date, description: In UTC}
+        person: {type: string}
+        model: {type: string}
+        input: {type: integer}
+        output: {type: integer}
+        calls: {type: integer}
+        cost: {type: number, description: "US dollars, of the calls that have a price"}
+        unpriced: {type: integer, description: Calls that have none}
     PushKey:
       type: object
       required: [publicKey]

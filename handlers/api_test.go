@@ -58,7 +58,7 @@ func TestAnAnswerHasTheContractsShape(t *testing.T) {
 	s.Get("/api/threads/"+id).Want(200, `"status":"idle"`, `"seq":0`, `"messages":[]`, `"approvals":[]`)
 	s.Post("/api/threads/"+id+"/messages", `{"id":"m1","text":"2+2?"}`).Want(202)
 	s.Settled(id)
-	s.Get("/api/threads/"+id).Want(200, `"title":"Sums"`, `{"id":"m1","role":"user","text":"2+2?"}`,
+	s.Get("/api/threads/"+id).Want(200, `"title":"Sums"`, `{"id":"m1","role":"user","seq":1,"text":"2+2?"}`,
 		`"status":"done","error":null,"parts":[{"type":"step","step":{"title":"Thinking","thought":"Let me think."`,
 		`{"type":"answer","text":"**Four**."}]`, `"model":"scripted","usage":{"input":7,"output":3,"cost":null}`)
 }

@@ -158,6 +158,7 @@ func TestRepliesAboutThreadsFitTheDescription(t *testing.T) {
 	a.call("PATCH "+one, id, `{"pinned": true}`)
 	a.call("GET "+one, id).Want(http.StatusOK, `"versions"`, `"divider"`)
 	a.call("GET /api/threads")
+	a.call("GET /api/usage").Want(http.StatusOK, `"day"`)
 	a.call("GET /api/search", "?q=note").Want(http.StatusOK, id)
 
 	a.call("GET "+one+"/board", id)

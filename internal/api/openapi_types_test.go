@@ -64,6 +64,7 @@ var goTypes = map[string]reflect.Type{
 	"ThreadChange":      reflect.TypeFor[api.ThreadChange](),
 	"ThreadList":        reflect.TypeFor[api.ThreadList](),
 	"TokenList":         reflect.TypeFor[api.TokenList](),
+	"UsageList":         reflect.TypeFor[api.UsageList](),
 }
 
 // aliases are the fields that handlers add to a type, for clients of Agent Health.

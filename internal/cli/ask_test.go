@@ -123,6 +123,36 @@ func TestARetriedAnswerIsPrintedOnce(t *testing.T) {
 	p.wait().outputs("One, two, three.\n")
 }
 
+func TestARetryThatDiffersIsAnnouncedAndLeftOutOfJSON(t *testing.T) {
+	seen := make(chan struct{})
+	sh, _ := withServer(t, servertest.Channel, func(c *llmtest.Call) {
+		if c.Number%2 == 1 {
+			c.Text("It is four")
+			c.Wait(seen)
+			c.Cut()
+		}
+		c.Text("It is ", "five.")
+	})
+	p := sh.command("ask", "Count").start()
+	p.prints("It is four")
+	close(seen)
+	p.wait().outputs("It is four\n\nIt is five.\n").want(0, "replaced by what follows")
+	if got := decode[answer](sh.run("ask", "--json", "Count").want(0)); got.Text != "It is five." {
+		t.Errorf("got %q", got.Text)
+	}
+}
+
+func TestATableWidgetIsPrintedAsColumns(t *testing.T) {
+	sh, _ := withServer(t, servertest.Channel, func(c *llmtest.Call) {
+		if len(c.ToolResults()) == 0 {
+			c.ToolCall("show_widget", `{"name": "table", "data": {"columns": ["Name", "KB"], "rows": [["日本語.go", 12], ["b", 3]]}}`)
+		} else {
+			c.Text("Those are all.")
+		}
+	})
+	sh.run("ask", "-q", "Sizes").outputs("Name       KB\n日本語.go  12\nb          3\n\nThose are all.\n").lacks("✓", "Continue with")
+}
+
 func TestAModelCannotControlTheTerminal(t *testing.T) {
 	sh, _ := withServer(t, servertest.Channel, llmtest.Say("a\x1b", "[2Jb\x1b]52;c;eA==\a\rc\u009b0m"))
 	sh.run("ask", "--title", "x\u009b2J", "Hi").want(0, "a␛[2Jb").lacks("\x1b", "\a", "\r", "\u009b")
@@ -191,4 +221,17 @@ func TestWatchFollowsTheServerThroughARestart(t *testing.T) {
 	if want := s.Thread(id).Seq; seq != want {
 		t.Errorf("it printed %d events of %d", seq, want)
 	}
+}
+
+func TestSomeoneOverTheirLimitIsToldAtOnce(t *testing.T) {
+	sh, s := withServer(t, servertest.Channel, func(c *llmtest.Call) {
+		c.Text("Done.")
+		c.Usage(50, 50)
+	})
+	ada := s.Member("Ada")
+	s.Change(ada, api.PersonChange{DailyTokens: new(10)})
+	sh = sh.with("RESPOOL_URL="+s.URL, "RESPOOL_TOKEN="+ada.Token.Token)
+	sh.run("ask", "Hi").outputs("Done.\n")
+	sh.run("ask", "Hi").want(1, "tokens").lacks("gave up")
+	sh.run("stop").want(1, "admin")
 }

@@ -19,11 +19,14 @@ const (
 	broken  = "- {name: Breaks, initialPrompt: break, checks: [{type: contains, value: x}]}\n"
 	slow    = "- {name: Slow, initialPrompt: wait, checks: [{type: contains, value: x}]}\n"
 	judged  = "- {name: Judged, initialPrompt: explain, expectedOutcomes: [Explains it]}\n"
+	missed  = "- {name: Missed, initialPrompt: explain, expectedOutcomes: [Rhymes]}\n"
 )
 
 // examinee takes the cases above, and judges too. Only with the preset "careful" can it count.
 func examinee(c *llmtest.Call) {
 	switch prompt := c.LastUser(); {
+	case strings.Contains(prompt, "Rhymes"):
+		c.Text(`{"outcomes": [{"number": 1, "score": 0, "reasoning": "It is prose."}], "reasoning": "Flat."}`)
 	case strings.Contains(c.System, "criticalFailure"):
 		c.Text(`{"outcomes": [{"number": 1, "score": 1, "reasoning": "It does explain."}], "reasoning": "Sound."}`)
 	case prompt == "break":
@@ -70,6 +73,7 @@ func TestABenchmarksStatusTellsAFailedCaseFromAnError(t *testing.T) {
 	}{
 		{passing + judged, 0, "2 of 2 passed"},
 		{passing + failing, 1, "1 of 2 passed, 1 failed"},
+		{missed, 1, "[0] Rhymes: It is prose."},
 		{failing + broken, 2, "0 of 2 passed, 1 failed, 1 error"},
 		{passing + "- {name: No prompt}\n", 2, "initialPrompt"},
 	} {

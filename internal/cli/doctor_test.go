@@ -21,6 +21,7 @@ func TestDoctorGivesAFixForEachProblem(t *testing.T) {
 mcpServers: {files: {command: no-such-mcp-server}}
 agents:
   - {name: coder, kind: acp, command: no-such-agent}
+  - {name: script, kind: subprocess, command: no-such-script}
 `, echo)
 
 	found := map[string]api.Check{}
@@ -37,6 +38,7 @@ agents:
 		"channel typo":     {Status: api.CheckWarning, Fix: "respool list models"},
 		"MCP server files": {Status: api.CheckFailed, Fix: "Install “no-such-mcp-server”"},
 		"agent coder":      {Status: api.CheckFailed, Fix: "Install “no-such-agent”"},
+		"agent script":     {Status: api.CheckFailed, Fix: "Install “no-such-script”"},
 	} {
 		if got := found[name]; got.Status != want.Status || !strings.Contains(got.Fix, want.Fix) {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)

@@ -54,7 +54,7 @@ func (r Result) Print(out *screen.Stream, detailed bool) {
 
 	reports := r.reportsByID()
 	for _, t := range r.Trials {
-		text := screen.Line(t.Reason)
+		text := brief(t, reports[t.ReportID])
 		if detailed {
 			text = details(t, reports[t.ReportID])
 		}
@@ -81,6 +81,23 @@ func (r Result) trialsOf(target int) (trials []eval.Trial) {
 	return trials
 }
 
+// brief tells why a trial did not pass, which in a CI log may be all that is left of the run.
+func brief(t eval.Trial, report eval.Report) string {
+	text := screen.Line(t.Reason)
+	if t.Verdict == eval.Failed && report.Judgement != nil {
+		for _, o := range report.Judgement.Outcomes {
+			if o.Score < 1 {
+				text += "\n" + screen.Line(outcome(o))
+			}
+		}
+	}
+	return text
+}
+
+func outcome(o eval.OutcomeScore) string {
+	return fmt.Sprintf("[%g] %s: %s", o.Score, o.Outcome, o.Reasoning)
+}
+
 // details tells all that a trial's verdict rests on.
 func details(t eval.Trial, report eval.Report) string {
 	var lines []string
@@ -94,7 +111,7 @@ func details(t eval.Trial, report eval.Report) string {
 	if j := report.Judgement; j != nil {
 		add("Model-judged by %s, %s: %s", j.Judge, percent(j.Score), j.Reasoning)
 		for _, o := range j.Outcomes {
-			add("[%g] %s: %s", o.Score, o.Outcome, o.Reasoning)
+			add("%s", outcome(o))
 		}
 		for _, i := range j.Improvements {
 			add("Suggestion: %s %s", i.Issue, i.Recommendation)
