@@ -196,6 +196,10 @@ func (f *askFlags) report(s *session, id string, answer *thread.Message, err err
 		for _, a := range answer.OpenApprovals() {
 			result.Approvals = append(result.Approvals, api.FromApproval(a))
 		}
+		// The event that says so may come a moment after the approval.
+		if _, waits := errors.AsType[*follow.WaitingError](err); waits {
+			result.Status = thread.Waiting
+		}
 		if err := screen.PrintJSON(s.Out, result); err != nil {
 			return err
 		}

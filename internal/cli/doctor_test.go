@@ -22,6 +22,7 @@ mcpServers: {files: {command: no-such-mcp-server}}
 agents:
   - {name: coder, kind: acp, command: no-such-agent}
   - {name: script, kind: subprocess, command: no-such-script}
+  - {name: remote, kind: rest, url: "`+refusing.URL+`"}
 `, echo)
 
 	found := map[string]api.Check{}
@@ -39,6 +40,7 @@ agents:
 		"MCP server files": {Status: api.CheckFailed, Fix: "Install “no-such-mcp-server”"},
 		"agent coder":      {Status: api.CheckFailed, Fix: "Install “no-such-agent”"},
 		"agent script":     {Status: api.CheckFailed, Fix: "Install “no-such-script”"},
+		"agent remote":     {Status: api.CheckOK},
 	} {
 		if got := found[name]; got.Status != want.Status || !strings.Contains(got.Fix, want.Fix) {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)

@@ -26,15 +26,8 @@ func (d Doctor) server(ctx context.Context, server catalog.Server) []api.Check {
 
 func (d Doctor) agent(ctx context.Context, agent catalog.OutsideAgent) []api.Check {
 	s, fix := subject{"agent", agent.Name}, programFix(agent.Command)+d.where(agent.Source, "Agents")
-	switch {
-	case agent.Locked:
+	if agent.Locked {
 		return s.failed(agent.Status.Problem, "Enter them again"+d.where(agent.Source, "Agents"))
-	case !agent.Checks && agent.Command != "" && !installed(agent.Command):
-		return s.failed(fmt.Sprintf("There is no program “%s”.", agent.Command), fix)
-	case !agent.Checks && agent.Status.Problem != "":
-		return s.warning("Its last run failed: "+agent.Status.Problem, fix)
-	case !agent.Checks:
-		return s.ok(fmt.Sprintf(`It was not tried, because only a question can try it: respool ask -a %q.`, agent.Name))
 	}
 	err := d.Catalog.CheckAgent(s.name)
 	settled := until(ctx, func() bool {
@@ -48,6 +41,8 @@ func (d Doctor) agent(ctx context.Context, agent catalog.OutsideAgent) []api.Che
 		return s.failed("It has not answered in time.", fix)
 	case agent.Status.Problem != "":
 		return s.failed(agent.Status.Problem, fix)
+	case agent.Connected():
+		return s.ok(fmt.Sprintf("%s Only a question can show more: respool ask -a %q.", agent.Status.Found, agent.Name))
 	}
 	return s.ok(fmt.Sprintf("It answers as %s.", cmp.Or(agent.Status.Found, agent.Name)))
 }
