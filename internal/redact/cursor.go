@@ -63,7 +63,16 @@ func (c *cursor) common(s string) int {
 	return n
 }
 
-func (c *cursor) has(prefix string) bool { return c.common(prefix) == len(prefix) }
+func (c *cursor) has(prefix string) bool { return c.hasAt(0, prefix) }
+
+func (c *cursor) hasAt(offset int, prefix string) bool {
+	for i := range len(prefix) {
+		if c.peek(offset+i) != prefix[i] {
+			return false
+		}
+	}
+	return true
+}
 
 // span returns the bytes of a class that follow an offset, limit at most.
 func (c *cursor) span(offset int, of *class, limit int) string {

@@ -50,6 +50,8 @@ type Stream struct {
 	next    int  // the first byte of the plain text that is not decided
 	until   int  // bytes before this one are hidden
 	running runs // the secrets that go on for as long as their bytes do
+	assured runs // those of them that go on up to sure, across markup
+	sure    int
 	hiding  bool // the byte before next was hidden
 }
 
@@ -71,8 +73,15 @@ func (s *Stream) read(more string, final bool) string {
 	for ; s.next < len(c.text); s.next++ {
 		c.at = s.next
 		running, found := s.running.after(&c), s.masker.secretAt(&c)
+		if c.at < s.sure {
+			running |= s.running & s.assured
+		}
+		found = found.or((s.running &^ running).resumed(&c))
 		if c.starved {
 			return s.out.String()
+		}
+		if found.run != 0 && found.length > 0 {
+			s.sure, s.assured = max(s.sure, c.at+found.length), running&s.assured|found.run
 		}
 		s.running, s.until = running|found.run, max(s.until, c.at+found.length)
 		hide := s.running != 0 || c.at < s.until
@@ -111,14 +120,23 @@ const telling = 16
 
 func (m *Masker) knownAt(c *cursor) (found secret) {
 	for _, value := range m.known[c.text[c.at]] {
-		n := c.common(value)
-		// Addresses begin alike without giving anything away.
-		if n == len(value) || n >= telling && !strings.Contains(value, "://") {
+		if n := c.common(value); tells(value, n) {
 			for n < len(value) && n > 0 && value[n]&0xC0 == 0x80 {
 				n-- // back to the start of a character
 			}
 			found.length = max(found.length, n)
 		}
 	}
+	first, _ := c.shown(0)
+	for _, value := range m.known[first] {
+		if n, end := c.spells(value); tells(value, n) {
+			found.length = max(found.length, end)
+		}
+	}
 	return found
+}
+
+// tells reports whether the first n bytes of a value are worth hiding. Addresses begin alike without giving anything away.
+func tells(value string, n int) bool {
+	return n == len(value) || n >= telling && !strings.Contains(value, "://")
 }

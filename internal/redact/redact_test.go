@@ -37,6 +37,9 @@ var hidden = []string{
 	"glued«" + configured + "»on", "«" + configured[:20] + "»…", "«" + phrase + "»!", "«ab" + "123»", "password=«" + phrase + "» x",
 	"\x1b[32m«sk" + "-\x1b[1m" + body[:9] + "\x1b[m\x1b[K" + body + "»\x1b[0m\n", "\x1b[31mAPI_KEY\x1b[m=«Zq» x",
 	"«" + configured[:6] + "\u200b" + configured[6:] + "»", "«gh" + `p\_` + body + "»",
+	"«sk" + "-Zq**7Z**" + body + "» x", "«sk" + "-" + body + "`Zq7`Zq», x", "**«sk" + "**-" + body + "»", "[«gh" + "p](https://h.test)_" + body + "»",
+	"«&#115;k" + "-" + body + "&#90;q»&amp;", "«plum-_Wx9_-~~orch~~" + configured[13:] + "»!", "«ey" + "J" + body + "**.**" + body + "».", "password=«Zq`7Zq`q» x",
+	"**«sk" + "-" + body + "»**, x", "_`«sk" + "-" + body + "»`_ x", "[«sk" + "-" + body + "»](https://h.test) x", "`API_KEY=«Zq»`, x",
 }
 
 var harmless = []string{
@@ -47,6 +50,7 @@ var harmless = []string{
 	"if password == other {", `password=""`, "token = lexer.next()", "Authorization: Bearer <token>", "PWD=/home/me", "Password:\nnext",
 	armoured("PUBLIC KEY", "Abc"), "ollama runs x", "https://example.test/public", "commit 3f786850e387550fdab836ed7e6dc881de23001b",
 	"\x1b[1;32mok\x1b[0m", `snake\_case C:\dir`, "héllo 世界 👩‍👩‍👧", "---\n- a\n-----", "",
+	"**sk**-learn, [plum](https://h.test)s &amp; ab_123",
 }
 
 func split(marked string) (text, want string) {

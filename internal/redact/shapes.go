@@ -42,13 +42,16 @@ var shapesByFirstByte = func() (table [256][]prefixed) {
 }()
 
 func shapeAt(c *cursor) secret {
-	candidates := shapesByFirstByte[c.text[c.at]]
+	first, _ := c.shown(0)
+	candidates := shapesByFirstByte[first]
 	if len(candidates) == 0 || !c.startsWord() {
 		return secret{}
 	}
 	for _, s := range candidates {
-		if c.has(s.prefix) && len(c.span(len(s.prefix), s.bytes, s.least)) == s.least {
-			return secret{run: s.run}
+		if n, end := c.spells(s.prefix); n == len(s.prefix) {
+			if end = c.showsRun(end, s.bytes, s.least); end > 0 {
+				return secret{end, s.run}
+			}
 		}
 	}
 	return secret{}

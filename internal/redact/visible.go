@@ -8,6 +8,9 @@ import (
 // maxEscape bounds a terminal's escape sequence. A longer one loses its ESC and is read as text.
 const maxEscape = 2048
 
+// unseenCharacters take no room: a soft hyphen, and spaces and joiners of no width.
+const unseenCharacters = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
+
 // visible separates what a reader sees from what only styles it, so that a colour
 // code or a markdown escape in the middle of a key does not disguise the key.
 type visible struct {
@@ -75,9 +78,9 @@ func unseenAt(c *cursor) (n int, keep bool) {
 		if next := c.peek(1); next == '_' || next == '-' {
 			return 1, true
 		}
-	case 0xE2:
-		if c.has("\u200b") || c.has("\u2060") {
-			return 3, true
+	case 0xC2, 0xE2, 0xEF:
+		if r, size := utf8.DecodeRuneInString(c.text[c.at:]); strings.ContainsRune(unseenCharacters, r) {
+			return size, true
 		}
 	case '\a', '\x0e', '\x0f', '\x7f':
 		return 1, false
