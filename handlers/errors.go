@@ -12,6 +12,7 @@ import (
 	"respool/internal/fault"
 	"respool/store"
 	"respool/views"
+	"respool/views/ui"
 )
 
 var statuses = map[fault.Code]int{
@@ -29,13 +30,15 @@ var statuses = map[fault.Code]int{
 // explain gives the status and the words for an error. One that is not the person's doing is logged, and not shown.
 func (h *handlers) explain(c echo.Context, err error) (int, *fault.Error) {
 	f, ok := errors.AsType[*fault.Error](err)
-	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	over, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case ok:
 	case errors.Is(err, store.ErrNotFound):
 		f = &fault.Error{Code: fault.NotFound, Message: "That is not here. It may have been deleted."}
 	case errors.Is(err, echo.ErrNotFound), errors.Is(err, echo.ErrMethodNotAllowed):
 		f = &fault.Error{Code: fault.NotFound, Message: "There is nothing at this address."}
+	case tooLarge && over.Limit != maxFormWithFiles:
+		f = &fault.Error{Code: fault.TooLarge, Message: "That is too large. This request can have " + ui.Bytes(over.Limit) + " at most."}
 	case tooLarge, errors.Is(err, multipart.ErrMessageTooLarge):
 		f = &fault.Error{Code: fault.TooLarge, Message: "That is too large. A message can have 1 MB of text, and a file 25 MB."}
 	default:

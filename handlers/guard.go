@@ -12,21 +12,11 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"respool/internal/archive"
-	"respool/internal/attach"
 	"respool/internal/fault"
-	"respool/internal/run"
 )
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"manifest-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-
-const (
-	// maxBody leaves room for the longest message with every byte escaped.
-	maxBody = 7 * run.MaxText
-	// maxFormWithFiles is for the routes that take attachments.
-	maxFormWithFiles = maxBody + run.MaxAttachments*attach.MaxSize
-)
 
 // guard refuses what no page of ours could have sent, before anything else looks at it.
 func (h *handlers) guard() echo.MiddlewareFunc {
@@ -49,14 +39,7 @@ func (h *handlers) guard() echo.MiddlewareFunc {
 			if origins.Check(r) != nil && !fromSharePage(c) {
 				return fault.New(fault.Forbidden, "This request came from another site, and was refused.")
 			}
-			limit := int64(maxBody)
-			if c.Path() == "/t/:id/messages" || strings.HasSuffix(c.Path(), "/:id/files") {
-				limit = maxFormWithFiles
-			} else if takesImport(c.Path()) {
-				limit = archive.MaxUpload
-			}
-			r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, limit)
-			return next(c)
+			return withBoundedBody(c, next)
 		}
 	}
 }

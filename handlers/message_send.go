@@ -25,7 +25,7 @@ func form(c echo.Context) (url.Values, error) {
 		return values, err
 	}
 	if c.Request().ContentLength > maxBody {
-		return nil, &http.MaxBytesError{Limit: maxBody}
+		return nil, &http.MaxBytesError{Limit: maxFormWithFiles}
 	}
 	return nil, fault.New(fault.Invalid, "The form could not be read.")
 }
