@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"respool/internal/agent"
+	"respool/internal/fault"
 	"respool/internal/thread"
 	"respool/store"
 )
@@ -16,7 +17,13 @@ import (
 // gather is the least time between two writes of deltas. It sets the frame rate of every viewer.
 const gather = 50 * time.Millisecond
 
-var errRunOver = errors.New("the run is over")
+// maxWritten bounds the text and reasoning of one run, since a model that repeats itself may never end.
+const maxWritten = 16 << 20
+
+var (
+	errRunOver = errors.New("the run is over")
+	errEndless = fault.New(fault.TooLarge, "This answer went past %d MB of text, and was ended.", maxWritten>>20)
+)
 
 // recorder is the agent.Sink that writes to the log.
 type recorder struct {
@@ -39,6 +46,7 @@ type recorder struct {
 	text    strings.Builder
 	timer   *time.Timer // set while a write of deltas is due
 	wroteAt time.Time
+	written int // bytes of text and reasoning
 	err     error
 }
 
@@ -55,6 +63,10 @@ func (r *recorder) Emit(events ...thread.Payload) error {
 		_, isDelta := e.(thread.Delta)
 		urgent = urgent || !isDelta
 		framed = r.framer.Frame(framed, e)
+		r.written += prose(e)
+	}
+	if r.written > maxWritten {
+		r.abort(errEndless)
 	}
 	err := r.err
 	if err == nil {
@@ -70,6 +82,17 @@ func (r *recorder) Emit(events ...thread.Payload) error {
 		return err
 	}
 	return r.flush()
+}
+
+// prose is the length of what an event adds to the text or the reasoning.
+func prose(e thread.Payload) int {
+	switch e := e.(type) {
+	case thread.TextDelta:
+		return len(e.Text)
+	case thread.ReasoningDelta:
+		return len(e.Text)
+	}
+	return 0
 }
 
 func (r *recorder) add(e thread.Payload) {

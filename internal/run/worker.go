@@ -45,6 +45,9 @@ func (m *Manager) work(w *worker) {
 	rec := newRecorder(m.store, w, m.Asked)
 	m.log.Debug("run started", "thread", w.thread.ID, "message", w.message)
 	err := m.answer(w, rec)
+	if errors.Is(context.Cause(w.ctx), errEndless) {
+		err = errEndless
+	}
 	if lost := rec.close(); lost != nil {
 		if !errors.Is(lost, store.ErrNotFound) && !errors.Is(lost, store.ErrLeaseLost) { // else it was deleted, or is another node's to settle
 			m.log.Error("cannot save an answer", "thread", w.thread.ID, "error", lost)
