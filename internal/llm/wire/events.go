@@ -42,6 +42,7 @@ type eventReader struct {
 
 	long    []byte // a line longer than in's buffer
 	data    []byte
+	several bool // data came in more than one line
 	isError bool
 }
 
@@ -122,15 +123,15 @@ func (r *eventReader) field(line []byte) error {
 	if len(name) == 0 {
 		return nil
 	}
-	// Some servers leave out the blank line between events.
-	if len(r.data) > 0 && r.complete() {
+	// Some servers leave out the blank line between events. Asking that after each line of a long event would take quadratic time.
+	if len(r.data) > 0 && !r.several && r.complete() {
 		if err := r.dispatch(); err != nil {
 			return err
 		}
 	}
 	switch string(name) {
 	case "data":
-		if len(r.data) > 0 {
+		if r.several = len(r.data) > 0; r.several {
 			r.data = append(r.data, '\n')
 		}
 		r.data = append(r.data, value...)
@@ -146,7 +147,7 @@ func (r *eventReader) complete() bool { return string(r.data) == "[DONE]" || jso
 
 func (r *eventReader) dispatch() error {
 	data, isError := r.data, r.isError
-	r.data, r.isError = r.data[:0], false
+	r.data, r.several, r.isError = r.data[:0], false, false
 	switch {
 	case isError:
 		return Failure(0, data)

@@ -1,6 +1,8 @@
 package wire_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -78,4 +80,34 @@ func FuzzReadEvents(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		wt.Equal(t, readAll(iotest.OneByteReader(strings.NewReader(body))), readAll(strings.NewReader(body)))
 	})
+}
+
+// FuzzFraming sends the words of a text as events, each framed in one of the ways that servers have, and wants them back.
+func FuzzFraming(f *testing.F) {
+	f.Add("one data: [DONE] \"}\" \u2028 \xff", []byte{0, 1, 2, 3, 4, 5})
+	f.Fuzz(func(t *testing.T, text string, ways []byte) {
+		forms := []string{
+			"data: %s\n\n", "data:%s\r\n\r\n", "data: %s\n", ": data: {}\nid: 7\nevent: chunk\ndata: %s\n\n\n", "data: ping\n\ndata: %s\n\n", "retry: 5\ndata:  %s \n:\n\n",
+		}
+		var body strings.Builder
+		var want []string
+		for i, word := range strings.Split(text, " ") {
+			data, err := json.Marshal(map[string]string{"text": word})
+			if err != nil || len(ways) == 0 {
+				t.Skip()
+			}
+			way := int(ways[i%len(ways)]) % len(forms)
+			fmt.Fprintf(&body, forms[way], data)
+			want = append(want, string(data))
+		}
+		wt.Equal(t, readAll(iotest.HalfReader(strings.NewReader(body.String()))), want)
+	})
+}
+
+func TestAnEventOfManyLines(t *testing.T) {
+	const lines = 300_000
+	got := readAll(strings.NewReader("data: {\"a\":[\n" + strings.Repeat("data: 1,\n", lines) + "data: 1]}\n\n"))
+	if len(got) != 1 || strings.Count(got[0], "1") != lines+1 {
+		t.Errorf("got %d events", len(got))
+	}
 }
