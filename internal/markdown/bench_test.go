@@ -121,6 +121,10 @@ func hostile(size int) map[string]string {
 		"addresses":       fill("", "(www.a"),
 		"ampersands":      fill("", "&#"),
 		"quotes":          fill("", ">"),
+		"lazy lines":      fill(strings.Repeat(">", 40)+" a\n", "b\n"),
+		"nested emphasis": fill("", strings.Repeat("*a **b ", 60)+strings.Repeat(" c** d*", 60)+"\n\n"),
+		"nested links":    fill("", strings.Repeat("[", 190)+"a"+strings.Repeat("](http://a.b)", 190)+"\n\n"),
+		"languages":       repeatTo(size, "", numbered("```l%d\na\n```\n")),
 		"lists":           fill("", strings.Repeat("- ", 50)+"a\n"),
 		"cells":           fill(strings.Repeat("|a", 64)+"\n"+strings.Repeat("|-", 64)+"\n", "a\n"),
 		"row":             fill("|a|\n|-|\n", "|b"),
@@ -139,6 +143,11 @@ func BenchmarkHostile(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				NewRenderer("m").Render(text, false)
+			}
+		})
+		b.Run(name+" streamed", func(b *testing.B) {
+			for b.Loop() {
+				patchBytes(text, 8<<10)
 			}
 		})
 	}

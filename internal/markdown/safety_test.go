@@ -99,6 +99,16 @@ func TestHostileTextIsSafeAndItsEndIsShown(t *testing.T) {
 	}
 }
 
+// Work that grew with the square of a megabyte would not end, and neither would recursion a million deep.
+func TestAMegabyteOfOneLineOrOfNestingIsDrawn(t *testing.T) {
+	texts := hostile(1 << 20)
+	for _, name := range []string{"line", "quotes", "lists", "brackets", "backticks", "row", "formulas"} {
+		if page := fresh(texts[name]+"END", false); !strings.Contains(page, "END") || len(page) > 5*len(texts[name]) {
+			t.Errorf("%s gives %d bytes that end in %q", name, len(page), page[len(page)-100:])
+		}
+	}
+}
+
 func TestTextBeyondTheLimitsIsPlain(t *testing.T) {
 	for name, text := range map[string]string{
 		"bytes":   strings.Repeat("a ", maxBytes/2) + "\n\n",
