@@ -23,7 +23,7 @@ type Client struct {
 // NewClient returns a client of the server at base.
 func NewClient(t testing.TB, base string) *Client {
 	jar, _ := cookiejar.New(nil) // it cannot fail
-	transport := &http.Transport{}
+	transport := &http.Transport{ExpectContinueTimeout: patience}
 	t.Cleanup(transport.CloseIdleConnections)
 	return &Client{URL: base, Header: http.Header{}, t: t, http: &http.Client{
 		Jar: jar, Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
