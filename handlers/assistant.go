@@ -73,12 +73,12 @@ func (h *handlers) conversation(c echo.Context, status int, page help.Conversati
 	page.Thread, page.Messages, page.Queue = t, transcript.Messages(t.ID, path, drawn), transcript.Queue(t.ID, queue)
 	page.Path, page.Page, page.Nonce = c.Path(), c.FormValue("page"), store.NewID()
 	page.NoModel, page.Admin = len(chain.Channels) == 0, account.From(ctx(c)).IsAdmin()
-	if len(path) == 0 {
-		seen, err := h.see(c, page.Page)
-		if err != nil {
-			return err
-		}
-		page.Suggestions = assistant.Suggest(seen, !page.NoModel)
+	seen, err := h.see(c, page.Page)
+	if err != nil {
+		return err
+	}
+	if page.Suggestions = assistant.Suggest(seen, !page.NoModel); seen != nil {
+		page.About = seen.Title
 	}
 
 	w := watch{page: pageHelp, workspace: workspace.ID, thread: t.ID}

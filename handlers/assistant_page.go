@@ -43,7 +43,7 @@ func (h *handlers) sights() []sight {
 	}...)
 }
 
-// see describes the page at an address, or is nil for one that says nothing. What the person
+// see describes the page at an address, or is nil without one. What the person
 // may not see is told exactly as what does not exist.
 func (h *handlers) see(c echo.Context, address string) (*assistant.Page, error) {
 	u, err := url.Parse(address)
@@ -69,7 +69,11 @@ func (h *handlers) see(c echo.Context, address string) (*assistant.Page, error) 
 		}
 		return p, nil
 	}
-	return nil, nil //nolint:nilnil // a question need not be about a page
+	if u.Path == "" {
+		return nil, nil //nolint:nilnil // a question need not be about a page
+	}
+	// Without this, the page of an earlier question would pass for the present one.
+	return &assistant.Page{Title: u.Path, Topic: u.Path, Address: u.Path}, nil
 }
 
 func forAdmins(tell func(*assistant.Page)) func(echo.Context, *assistant.Page, string, url.Values) error {

@@ -163,7 +163,8 @@ on('click', '[data-prompt]', (button, event) => {
   event.preventDefault();
   box.value = button.dataset.prompt ?? '';
   box.dispatchEvent(new Event('input'));
-  box.focus();
+  if ('send' in button.dataset) box.form?.requestSubmit();
+  if (!('send' in button.dataset) || matchMedia('(pointer: fine)').matches) box.focus();
 });
 
 let escapedAt = -Infinity;

@@ -16,11 +16,16 @@ const (
 	saturation, lengthWeight = 1.2, 0.6
 	// A word counts this many times in a section's heading, and in its page's title.
 	headingWeight, titleWeight = 4, 2
+	// codeWeight is what the score of a page about the code counts for.
+	codeWeight = 0.6
 	// weakest is the share of the best score below which a passage is not worth its room.
 	weakest = 0.4
 	// maxQuery bounds, in bytes, what is read of a question.
 	maxQuery = 2000
 )
+
+// aboutTheCode are pages that use the words of many questions, and answer few of them.
+var aboutTheCode = []string{"architecture.md", "events.md", "performance.md"}
 
 type entry struct {
 	Passage
@@ -102,6 +107,9 @@ func (ix *index) score(e *entry, wanted []string) (score float64) {
 		count, holding := float64(e.counts[term]), float64(ix.holding[term])
 		rarity := math.Log(1 + (float64(len(ix.entries))-holding+0.5)/(holding+0.5))
 		score += rarity * count * (saturation + 1) / (count + damping)
+	}
+	if slices.Contains(aboutTheCode, e.File) {
+		return score * codeWeight
 	}
 	return score
 }

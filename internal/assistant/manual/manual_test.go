@@ -19,6 +19,8 @@ func TestQuestionsFindTheirPage(t *testing.T) {
 		"Can I import my ChatGPT conversations?":           "import-export.md",
 		"What happens when the provider keeps failing?":    "providers.md",
 		"How do I get notifications on my phone?":          "notifications.md",
+		"Can I connect my own REST agent?":                 "agents.md",
+		"How long does the help assistant remember?":       "assistant.md",
 		"What is plan mode?":                               "board.md",
 		"How do I add a coding agent?":                     "agents.md",
 		"Which base URL does Ollama need?":                 "providers.md",
@@ -28,9 +30,6 @@ func TestQuestionsFindTheirPage(t *testing.T) {
 		found := m.Search(question, 4)
 		if !slices.ContainsFunc(found, func(p manual.Passage) bool { return p.File == file }) {
 			t.Errorf("%q did not find %s", question, file)
-		}
-		for _, p := range found {
-			t.Logf("%s: %s", question, p.URL())
 		}
 	}
 	if found := m.Search("is it the zzyzx?", 4); len(found) != 0 {
