@@ -16,6 +16,8 @@ const (
 	saturation, lengthWeight = 1.2, 0.6
 	// A word counts this many times in a section's heading, and in its page's title.
 	headingWeight, titleWeight = 4, 2
+	// namedBonus is added for such a word, since counts soon stop counting.
+	namedBonus = 0.7
 	// codeWeight is what the score of a page about the code counts for.
 	codeWeight = 0.6
 	// weakest is the share of the best score below which a passage is not worth its room.
@@ -30,6 +32,7 @@ var aboutTheCode = []string{"architecture.md", "events.md", "performance.md"}
 type entry struct {
 	Passage
 	counts map[string]int
+	named  []string // the terms of its heading and its page's title
 	length int
 }
 
@@ -40,16 +43,19 @@ type index struct {
 }
 
 // filler is the stems of words that questions have whatever they are about.
-var filler = strings.Fields("respool happen get need use want keep pleas tell would could mean possibl")
+var filler = strings.Fields("respool happen get need use want keep pleas tell would could mean possibl work")
+
+// akin joins stems that the stemmer keeps apart, and everyday words to the manual's.
+var akin = map[string]string{
+	"ad": "add", "failur": "fail", "chat": "thread", "convers": "thread", "mobil": "phone", "iphon": "phone", "mic": "microphon",
+	"colleagu": "member", "teammat": "member", "login": "sign",
+}
 
 func terms(text string) []string {
 	var stems []string
 	for word := range strings.FieldsSeq(search.Terms(text)) {
-		// The stemmer makes "ad" of "adding".
-		if stem := english.Stem(word, true); stem == "ad" {
-			stems = append(stems, "add")
-		} else if !english.IsStopWord(word) && !slices.Contains(filler, stem) {
-			stems = append(stems, stem)
+		if stem := english.Stem(word, true); !english.IsStopWord(word) && !slices.Contains(filler, stem) {
+			stems = append(stems, cmp.Or(akin[stem], stem))
 		}
 	}
 	return stems
@@ -67,6 +73,7 @@ func newIndex(passages []Passage) *index {
 		add(p.Text, 1)
 		add(p.Title, titleWeight)
 		add(cmp.Or(p.Heading, p.Title), headingWeight)
+		e.named = terms(p.Label())
 		for term := range e.counts {
 			ix.holding[term]++
 		}
@@ -107,6 +114,9 @@ func (ix *index) score(e *entry, wanted []string) (score float64) {
 		count, holding := float64(e.counts[term]), float64(ix.holding[term])
 		rarity := math.Log(1 + (float64(len(ix.entries))-holding+0.5)/(holding+0.5))
 		score += rarity * count * (saturation + 1) / (count + damping)
+		if slices.Contains(e.named, term) {
+			score += rarity * namedBonus
+		}
 	}
 	if slices.Contains(aboutTheCode, e.File) {
 		return score * codeWeight

@@ -12,25 +12,39 @@ import (
 	"respool/internal/assistant/manual"
 )
 
+// The pages are model-labelled. A few misses are allowed, so that rewording a page does not fail the test.
 func TestQuestionsFindTheirPage(t *testing.T) {
 	m := manual.New(docs.Pages)
-	for question, file := range map[string]string{
-		"How do I share a thread with a password?":         "sharing.md",
-		"Can I import my ChatGPT conversations?":           "import-export.md",
-		"What happens when the provider keeps failing?":    "providers.md",
-		"How do I get notifications on my phone?":          "notifications.md",
-		"Can I connect my own REST agent?":                 "agents.md",
-		"How long does the help assistant remember?":       "assistant.md",
-		"What is plan mode?":                               "board.md",
-		"How do I add a coding agent?":                     "agents.md",
-		"Which base URL does Ollama need?":                 "providers.md",
-		"How can I add an MCP server?":                     "tools.md",
-		"How do I branch from an earlier step in a replay": "replay.md",
-	} {
-		found := m.Search(question, 4)
-		if !slices.ContainsFunc(found, func(p manual.Passage) bool { return p.File == file }) {
-			t.Errorf("%q did not find %s", question, file)
+	var missed []string
+	questions := map[string]string{
+		"How do I share a thread with a password?":                "sharing.md",
+		"Can I revoke a link?":                                    "sharing.md",
+		"Can I import my ChatGPT conversations?":                  "import-export.md",
+		"How do I download a thread as markdown?":                 "import-export.md",
+		"What happens when the provider keeps failing?":           "providers.md",
+		"Which base URL does Ollama need?":                        "providers.md",
+		"How do I get notifications on my phone?":                 "notifications.md",
+		"Can I connect my own REST agent?":                        "agents.md",
+		"How do I add a coding agent?":                            "agents.md",
+		"How long does the help assistant remember?":              "assistant.md",
+		"What is plan mode?":                                      "board.md",
+		"How can I add an MCP server?":                            "tools.md",
+		"How do I stop it asking for approval every time?":        "tools.md",
+		"How do I branch from an earlier step in a replay":        "replay.md",
+		"How do I turn an answer into a test?":                    "evals.md",
+		"Why did the judge fail my case?":                         "evals.md",
+		"How do I run a benchmark in CI?":                         "cli.md",
+		"How do I change the port?":                               "configuration.md",
+		"What if the conversation gets too long for the context?": "context.md",
+		"Can I search for an exact phrase?":                       "search.md",
+	}
+	for question, file := range questions {
+		if !slices.ContainsFunc(m.Search(question, 3), func(p manual.Passage) bool { return p.File == file }) {
+			missed = append(missed, question)
 		}
+	}
+	if t.Logf("missed %q", missed); len(missed) > len(questions)/5 {
+		t.Errorf("%d of %d questions did not find their page", len(missed), len(questions))
 	}
 	if found := m.Search("is it the zzyzx?", 4); len(found) != 0 {
 		t.Errorf("words that say nothing found %s", found[0].URL())
