@@ -45,6 +45,9 @@ func (r *Renderer) Render(m *thread.Message, versions []string) *dom.Node {
 	if r.Found {
 		class += " found"
 	}
+	if m.Spoken() || m.Agent == thread.SourceVoice {
+		class += " spoken"
+	}
 	attrs := []dom.Attr{{Name: "class", Value: class}, {Name: "data-message", Value: m.ID}}
 	if m.Silent() && len(versions) < 2 {
 		return dom.Box("article", v.id, append(attrs, dom.Attr{Name: "hidden"}))
