@@ -3,10 +3,8 @@ package handlers
 import (
 	"io"
 	"net/http"
-	"sync"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/labstack/echo/v4"
 
 	"respool/static"
@@ -15,17 +13,12 @@ import (
 // writeTimeout frees the server of a client that has stopped reading.
 const writeTimeout = 30 * time.Second
 
-var compressors = sync.Pool{New: func() any {
-	w, _ := gzip.NewWriterLevel(nil, 5) // the level is valid
-	return w
-}}
-
 // body is a reply's body, compressed if the client allows. Only flush and close send anything for certain.
 type body struct {
 	http.ResponseWriter
 	out     io.Writer
 	control *http.ResponseController
-	zip     *gzip.Writer
+	zip     *compressor
 }
 
 // begin sends the header through Echo, which is when the session is saved.
@@ -35,8 +28,7 @@ func begin(c echo.Context, status int, contentType string) *body {
 	res.Header().Set("Content-Type", contentType)
 	if static.AcceptsGzip(c.Request()) {
 		res.Header().Set("Content-Encoding", "gzip")
-		b.zip = compressors.Get().(*gzip.Writer)
-		b.zip.Reset(res)
+		b.zip = &compressor{out: res}
 		b.out = b.zip
 	}
 	res.WriteHeader(status)
@@ -61,7 +53,7 @@ func (b *body) send(write func() error) error {
 	_ = b.control.SetWriteDeadline(time.Now().Add(writeTimeout)) // a test's recorder has no deadlines
 	err := write()
 	if err == nil && b.zip != nil {
-		err = b.zip.Flush()
+		err = b.zip.flush()
 	}
 	if err == nil {
 		err = b.control.Flush()
@@ -72,8 +64,6 @@ func (b *body) send(write func() error) error {
 
 func (b *body) close() {
 	if b.zip != nil {
-		_ = b.zip.Close() // the client has gone
-		b.zip.Reset(nil)
-		compressors.Put(b.zip)
+		b.zip.close()
 	}
 }

@@ -27,8 +27,8 @@ var (
 )
 
 const (
-	maxStreams        = 1024
-	maxStreamsPerLink = 512
+	maxStreams        = 4096
+	maxStreamsPerLink = 2048
 	maxStreamsPerKey  = 256
 	// generation is how many buckets are kept before the least recently used half is forgotten.
 	generation = 8192

@@ -33,8 +33,14 @@ func TestStreamsAreCappedByAddressByLinkAndInAll(t *testing.T) {
 		}
 		return n
 	}
-	got := [...]int{fill("a", "1"), fill("b", "1"), fill("c", "1"), fill("a", "2"), fill("a", "3"), fill("d", "4")}
-	if got != [...]int{256, 256, 0, 256, 256, 0} {
+	crowd := func(link string) (n int) {
+		for address := range 20 {
+			n += fill(strconv.Itoa(address), link)
+		}
+		return n
+	}
+	got := [...]int{fill("a", "1"), crowd("1"), fill("a", "2"), crowd("2"), crowd("3")}
+	if got != [...]int{256, 2048 - 256, 256, 2048 - 256, 0} {
 		t.Errorf("admitted %v", got)
 	}
 	for _, release := range open {
