@@ -6,10 +6,8 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"html"
 	"io"
 	"net/http"
-	"regexp"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
@@ -21,8 +19,6 @@ import (
 // lastWord ends each scripted answer.
 const lastWord = "FINIS"
 
-var streamOfPage = regexp.MustCompile(`data-stream="([^"]*)" data-cursor="([^"]*)"`)
-
 // viewer is a page's stream, opened as a browser opens it. It counts the compressed bytes that it reads.
 type viewer struct {
 	body  io.ReadCloser
@@ -30,8 +26,7 @@ type viewer struct {
 }
 
 func (p *process) view(client *servertest.Client, page string) *viewer {
-	found := streamOfPage.FindStringSubmatch(client.Get(page).Want(http.StatusOK).Body)
-	req, err := http.NewRequestWithContext(p.b.Context(), http.MethodGet, client.URL+html.UnescapeString(found[1])+"&cursor="+found[2], nil)
+	req, err := http.NewRequestWithContext(p.b.Context(), http.MethodGet, client.URL+client.StreamOf(page), nil)
 	if err != nil {
 		p.b.Fatal(err)
 	}

@@ -45,7 +45,7 @@ func folderCommand(t *testing.T, status int, text string, args ...string) {
 }
 
 // askWithFile sends a message with a text file, and returns the file's address.
-func askWithFile(t *testing.T, s *servertest.Server, id, text, content string) string {
+func askWithFile(t *testing.T, s *servertest.Client, id, text, content string) string {
 	t.Helper()
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
@@ -70,7 +70,7 @@ func roundTrip(t *testing.T, database string, loseDatabase func()) {
 	config, file := filepath.Join(t.TempDir(), "respool.yaml"), filepath.Join(t.TempDir(), "b.zip")
 	succeed(t, os.WriteFile(config, []byte(database), 0o600))
 	finished, running := s.NewThread(api.NewThread{Title: "Birds"}), s.NewThread(api.NewThread{})
-	attached := askWithFile(t, s, finished, "Which birds?", "egrets\tand\\storks\n")
+	attached := askWithFile(t, s.Client, finished, "Which birds?", "egrets\tand\\storks\n")
 	events := s.Get("/api/threads/"+finished+"/export?format=jsonl").Want(200, "Herons").Body
 	link := servertest.Decode[api.Share](s.Post("/api/threads/"+finished+"/shares", "{}").Want(201)).URL
 	s.Send(running, "Answer slowly")

@@ -41,7 +41,7 @@ func TestADeletedThreadIsInNoFile(t *testing.T) {
 	})
 	kept, doomed := s.NewThread(api.NewThread{}), s.NewThread(api.NewThread{Title: "wtitlemarker"})
 	s.Ask(kept, "keptmarker")
-	askWithFile(t, s, doomed, "xquestionmarker", "zfilemarker"+strings.Repeat(" filler", 5000))
+	askWithFile(t, s.Client, doomed, "xquestionmarker", "zfilemarker"+strings.Repeat(" filler", 5000))
 	// The index leaves out the start that a word shares with the one before it.
 	markers := []string{"titlemarker", "questionmarker", "answermarker", "filemarker"}
 	for _, marker := range markers {

@@ -1,6 +1,7 @@
 package servertest
 
 import (
+	"crypto/tls"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -28,6 +29,12 @@ func NewClient(t testing.TB, base string) *Client {
 	return &Client{URL: base, Header: http.Header{}, t: t, http: &http.Client{
 		Jar: jar, Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
+}
+
+// Trusting makes the client accept a test's certificate.
+func (c *Client) Trusting(config *tls.Config) *Client {
+	c.http.Transport.(*http.Transport).TLSClientConfig = config
+	return c
 }
 
 // With returns the same client with one more header.
