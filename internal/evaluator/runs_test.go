@@ -169,8 +169,11 @@ func TestATrialIsARealThreadOutsideTheChatList(t *testing.T) {
 	}
 	browser.Get("/t/" + chat).Want(http.StatusOK).Lacks(id)
 
-	if after := st.JSON(s.Ask(id, "Go on")); !strings.Contains(after, "the record of a test") || len(s.Model.Requests()) != 2 {
-		t.Errorf("the thread was continued: %s", after)
+	before := s.Thread(id)
+	s.Post("/api/threads/"+id+"/messages", `{"id": "more", "text": "Go on"}`).Want(http.StatusConflict, "the record of a test")
+	s.Post("/api/threads/"+id+"/retry", `{"message": "`+before.Messages[1].ID+`"}`).Want(http.StatusConflict, "the record of a test")
+	if after := s.Thread(id); after.Seq != before.Seq {
+		t.Errorf("the thread was changed: %s", st.JSON(after))
 	}
 }
 

@@ -15,6 +15,18 @@ import (
 	"respool/store"
 )
 
+var errRecord = fault.New(fault.Conflict, "This thread is the record of a test, and cannot be continued. Run the case again, or start a new thread.")
+
+// KeepTrials wraps a run manager's Admit, so that no person's message, retry or branch changes the evidence of a trial.
+func KeepTrials(admit func(context.Context, *store.Log) error) func(context.Context, *store.Log) error {
+	return func(ctx context.Context, l *store.Log) error {
+		if l.Thread.Purpose == thread.ForEval && account.From(ctx).ID != "" {
+			return errRecord
+		}
+		return admit(ctx, l)
+	}
+}
+
 // realTools reports whether a trial's tools have effects.
 func realTools(f catalog.Footing, target eval.Target, c eval.Spec) bool {
 	return f.Outside || target.Agent == "" && c.RealTools
@@ -25,7 +37,7 @@ func (s *Service) stage(ctx context.Context, t thread.Thread) (catalog.Stage, er
 	ctx = account.AsServer(ctx)
 	r, err := patiently(ctx, func() (eval.Report, error) { return s.reports.get(ctx, t.ID) })
 	if missing(err) || err == nil && (r.Thread != t.ID || r.Verdict != eval.Running) {
-		err = fault.New(fault.Conflict, "This thread is the record of a test, and cannot be continued. Run the case again, or start a new thread.")
+		err = errRecord
 	}
 	if err != nil {
 		return catalog.Stage{}, err

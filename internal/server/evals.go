@@ -13,6 +13,7 @@ import (
 )
 
 func newEvaluator(cfg config.Config, db *store.Store, dir *datadir.Dir, runs *run.Manager, cat *catalog.Catalog, team *people.Service, log *slog.Logger) *evaluator.Service {
+	runs.Admit = evaluator.KeepTrials(runs.Admit)
 	return evaluator.New(evaluator.Options{
 		Storage: evalStorage(cfg.Evals, db, dir), Store: db, Runs: runs, Catalog: cat, Log: log,
 		Judge: cfg.Evals.Judge, CaseTimeout: cfg.Evals.CaseTimeout, Shared: cfg.Database != "",
