@@ -109,3 +109,13 @@ func (h *handlers) refuseGuest(c echo.Context, message string) error {
 	}
 	return err
 }
+
+// withinLimit stands before a route that calls a model outside a run.
+func (h *handlers) withinLimit(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := h.People.MayCall(ctx(c)); err != nil {
+			return err
+		}
+		return next(c)
+	}
+}

@@ -1,6 +1,7 @@
 package handlers_test
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"slices"
@@ -160,7 +161,7 @@ func (b *tab) press(label string) *tab {
 	for form.Data != "form" {
 		form = form.Parent
 	}
-	values, action := formValues(form), valueOf(form, "action")
+	values, action := formValues(form), cmp.Or(valueOf(form, "action"), b.path)
 	if name := valueOf(button, "name"); name != "" {
 		values.Set(name, valueOf(button, "value"))
 	}

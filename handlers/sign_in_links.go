@@ -46,7 +46,7 @@ func (h *handlers) resetPassword(c echo.Context) error {
 	if c.Request().Method == http.MethodGet {
 		return render(c, http.StatusOK, views.NewPassword(entry.Person.Email, people.MinPassword, ""))
 	}
-	err = h.People.Reset(ctx(c), entry, c.Request().PostFormValue("password"))
+	err = h.People.Reset(ctx(c), entry, c.Request().PostFormValue("password"), clientNetwork(c))
 	if why, ok := asTurnedDown(err); ok {
 		return render(c, why.status, views.NewPassword(entry.Person.Email, people.MinPassword, why.problem))
 	} else if err != nil {

@@ -22,8 +22,8 @@ import (
 
 func (h *handlers) voiceRoutes(g *echo.Group) {
 	g.GET("/t/:id/voice", h.voicePanel)
-	g.GET("/t/:id/voice/call", h.call)
-	g.POST("/api/transcriptions", h.transcribe)
+	g.GET("/t/:id/voice/call", h.call, h.withinLimit)
+	g.POST("/api/transcriptions", h.transcribe, h.withinLimit)
 	g.GET(settings.VoiceURL, h.voiceForm)
 	g.POST(settings.VoiceURL, h.saveVoice)
 }

@@ -103,6 +103,8 @@ type PasswordChange struct {
 	// SignOut ends the person's unused codes, and all their devices but the one named Keep.
 	SignOut bool
 	Keep    string
+	// Guesses were made at the old password, and no longer count.
+	Guesses []Allowance
 }
 
 // SetPassword stores a password. It returns ErrNotFound if the ticket is gone.
@@ -115,6 +117,11 @@ func (s *Store) SetPassword(ctx context.Context, c PasswordChange) error {
 		}
 		if c.SignOut {
 			if err := tx.signOutOthers(c.Person, c.Keep); err != nil {
+				return err
+			}
+		}
+		for _, a := range c.Guesses {
+			if err := tx.do(`DELETE FROM attempts WHERE bucket = $1`, a.Bucket); err != nil {
 				return err
 			}
 		}

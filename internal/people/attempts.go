@@ -19,11 +19,12 @@ func allowance(most int, bucket string) store.Allowance {
 // passwordAllowances are tight for one account from one address. The others are wide, because
 // an office shares an address, and because a stranger should not easily lock someone out.
 func passwordAllowances(email, address string) []store.Allowance {
-	return []store.Allowance{
-		allowance(5, "password "+address+" "+email),
-		allowance(50, "passwords from "+address),
-		allowance(50, "passwords for "+email),
-	}
+	return append(accountAllowances(email, address), allowance(50, "passwords from "+address))
+}
+
+// accountAllowances are those that begin anew with a new password.
+func accountAllowances(email, address string) []store.Allowance {
+	return []store.Allowance{allowance(5, "password "+address+" "+email), allowance(50, "passwords for "+email)}
 }
 
 // pairingAllowances also bound the guesses from everywhere, because a pairing code has only 40 bits.

@@ -90,7 +90,9 @@ func (s *Service) SetPassword(ctx context.Context, current, password, address st
 	if err != nil {
 		return err
 	}
-	return s.Store.SetPassword(ctx, store.PasswordChange{Person: p.ID, Hash: hash, SignOut: p.HasPassword, Keep: CredentialID(ctx)})
+	return s.Store.SetPassword(ctx, store.PasswordChange{
+		Person: p.ID, Hash: hash, SignOut: p.HasPassword, Keep: CredentialID(ctx), Guesses: accountAllowances(p.Email, address),
+	})
 }
 
 // NewReset returns the code of a link with which someone else sets a new password. It replaces an earlier one.
@@ -120,10 +122,11 @@ func (s *Service) Resetting(ctx context.Context, code string) (e Entry, err erro
 }
 
 // Reset uses up a reset link, sets the password, and signs the person out on every device.
-func (s *Service) Reset(ctx context.Context, e Entry, password string) error {
+func (s *Service) Reset(ctx context.Context, e Entry, password, address string) error {
 	hash, err := s.hash(ctx, password)
 	if err != nil {
 		return err
 	}
-	return orGone(s.Store.SetPassword(ctx, store.PasswordChange{Person: e.Person.ID, Hash: hash, Ticket: e.ticket, SignOut: true}), errBadReset)
+	change := store.PasswordChange{Person: e.Person.ID, Hash: hash, Ticket: e.ticket, SignOut: true, Guesses: accountAllowances(e.Person.Email, address)}
+	return orGone(s.Store.SetPassword(ctx, change), errBadReset)
 }

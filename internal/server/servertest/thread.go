@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"testing"
 	"time"
 
 	"respool/internal/api"
@@ -86,6 +87,7 @@ type Stream struct {
 	body  io.Closer
 	lines *bufio.Reader
 	timer *time.Timer
+	t     testing.TB
 }
 
 // Event is one server-sent event. A comment is an Event with nothing in it.
@@ -113,7 +115,7 @@ func (c *Client) stream(method, path, contentType string, body io.Reader) *Strea
 		refusal, _ := io.ReadAll(res.Body)
 		c.t.Fatalf("%s %s: status %d\n%.2000s", method, path, res.StatusCode, refusal)
 	}
-	return &Stream{res.Body, bufio.NewReader(res.Body), time.AfterFunc(patience, func() { _ = res.Body.Close() })}
+	return &Stream{res.Body, bufio.NewReader(res.Body), time.AfterFunc(patience, func() { _ = res.Body.Close() }), c.t}
 }
 
 // Next returns the next event, or false at the end.
