@@ -46,12 +46,3 @@ func SectionsOf(p account.Person) []Option {
 	}
 	return sections
 }
-
-func sectionName(url string) string {
-	for _, s := range slices.Concat(server.Sections, yours.Sections) {
-		if s.Value == url {
-			return s.Label
-		}
-	}
-	return "Sections"
-}
