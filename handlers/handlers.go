@@ -11,6 +11,7 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/alexedwards/scs/v2"
 	"github.com/labstack/echo/v4"
+	"golang.org/x/time/rate"
 
 	"respool/internal/assistant"
 	"respool/internal/board"
@@ -63,15 +64,16 @@ type Options struct {
 
 type handlers struct {
 	Options
-	sessions *scs.SessionManager
-	feeds    *live.Feeds
-	tapes    *replay.Library
-	metrics  *metrics.Set
+	sessions  *scs.SessionManager
+	feeds     *live.Feeds
+	tapes     *replay.Library
+	metrics   *metrics.Set
+	listTurns *rate.Limiter
 }
 
 // New returns the server's handler.
 func New(opts Options) http.Handler {
-	h := &handlers{opts, newSessions(opts), live.NewFeeds(opts.Store), replay.NewLibrary(opts.Store), metrics.NewSet()}
+	h := &handlers{opts, newSessions(opts), live.NewFeeds(opts.Store), replay.NewLibrary(opts.Store), metrics.NewSet(), rate.NewLimiter(listRate, listBurst)}
 	e := echo.New()
 	e.HTTPErrorHandler = h.fail
 	e.Use(h.behindProxy, h.count, h.observe, h.guard())

@@ -22,6 +22,9 @@ const heartbeat = 15 * time.Second
 // listPause is the least time between two redraws of a page's thread list, which every thread of the server can change.
 const listPause = 250 * time.Millisecond
 
+// listRate is how many such redraws a second all pages share, so that a crowd's lists lag and its answers do not.
+const listRate, listBurst = 100, 10
+
 // The kinds of page that have more live regions than the thread list.
 const (
 	pageThread  = "thread"
@@ -102,7 +105,8 @@ func (h *handlers) live(c echo.Context) error {
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
 
-	listChanged, rested := lists.C, (<-chan time.Time)(nil)
+	listChanged := lists.C
+	var listDue, rested <-chan time.Time
 	for due := true; ; {
 		if (due || len(f.Patches) > 0 || f.Go != "") && (out.frame(f) != nil || f.Go != "" || c.QueryParam("once") != "") {
 			return nil
@@ -113,7 +117,10 @@ func (h *handlers) live(c echo.Context) error {
 		select {
 		case <-own.C:
 		case <-listChanged:
-			why.lists, listChanged, rested = true, nil, time.After(listPause)
+			listChanged, listDue = nil, time.After(h.listTurns.Reserve().Delay())
+		case <-listDue:
+			lists.Fired() // this redraw shows what has changed since
+			why.lists, rested = true, time.After(listPause)
 		case <-rested:
 			listChanged = lists.C
 		case <-settings.C:

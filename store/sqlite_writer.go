@@ -64,6 +64,9 @@ func (w *sqliteWriter) loop(base tx) {
 			if failed != nil {
 				j.err = fmt.Errorf("write to the database: %w", failed)
 			} else if j.err == nil {
+				if j.tx.publish != nil {
+					j.tx.publish()
+				}
 				w.wakes.Wake(j.tx.topics...)
 			}
 			close(j.done)

@@ -50,6 +50,7 @@ type Store struct {
 
 	// Only on SQLite.
 	path      string
+	tails     tails
 	scrubbing chan struct{} // a lock that can be given up on
 }
 

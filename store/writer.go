@@ -17,6 +17,8 @@ type tx struct {
 	node   *node // nil on SQLite
 	topics []string
 	ending []func(committed bool)
+	// publish, if set, is called on SQLite between the commit and the wake-ups.
+	publish func()
 }
 
 func (t *tx) do(query string, args ...any) error {

@@ -37,7 +37,9 @@ func NewFeeds(s *store.Store) *Feeds { return &Feeds{store: s, open: map[branch]
 type Feed struct {
 	branch
 	store   *store.Store
-	stale   *wake.Signal
+	stale   *wake.Signal // any change
+	altered *wake.Signal // a change that is more than deltas
+	tail    *store.Tail
 	viewers int // guarded by Feeds.mu
 
 	mu      sync.Mutex
@@ -70,7 +72,8 @@ func (fs *Feeds) Open(threadID, under string) (*Feed, func()) {
 	f := fs.open[key]
 	if f == nil {
 		// Deleting a workspace wakes only the settings.
-		f = &Feed{branch: key, store: fs.store, stale: fs.store.Wakes.Watch(threadID, store.TopicSettings), dirty: true}
+		f = &Feed{branch: key, store: fs.store, tail: fs.store.Tail(threadID), dirty: true}
+		f.stale, f.altered = fs.store.Wakes.Watch(threadID, store.TopicSettings), fs.store.Wakes.WatchOutline(threadID, store.TopicSettings)
 		fs.open[key] = f
 	}
 	if fs.store.Shared() {
@@ -82,6 +85,8 @@ func (fs *Feeds) Open(threadID, under string) (*Feed, func()) {
 		defer fs.mu.Unlock()
 		if f.viewers--; f.viewers == 0 {
 			f.stale.Close()
+			f.altered.Close()
+			f.tail.Close()
 			delete(fs.open, key)
 		}
 	}
@@ -91,7 +96,12 @@ func (fs *Feeds) Open(threadID, under string) (*Feed, func()) {
 func (f *Feed) Latest(ctx context.Context) (*Snapshot, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.dirty = f.stale.Fired() || f.dirty; !f.dirty {
+	if !f.stale.Fired() && !f.dirty {
+		return f.latest, nil
+	}
+	deltas := f.tail.Take()
+	if f.dirty = f.altered.Fired() || f.dirty || !f.continues(deltas); !f.dirty {
+		f.latest = f.extend(deltas)
 		return f.latest, nil
 	}
 	next, err := f.refresh(account.AsServer(ctx)) // for all its viewers; each checks that they may see it
@@ -101,6 +111,32 @@ func (f *Feed) Latest(ctx context.Context) (*Snapshot, error) {
 	}
 	f.latest, f.dirty = next, false
 	return next, nil
+}
+
+// continues reports whether the deltas are what follows the latest snapshot, and belong to its drafts.
+func (f *Feed) continues(deltas []thread.Event) bool {
+	for i, e := range deltas {
+		if e.Seq != f.latest.Thread.Seq+int64(i)+1 || f.writing[e.Message] == nil {
+			return false
+		}
+	}
+	return len(deltas) > 0
+}
+
+// extend is refresh without the database.
+func (f *Feed) extend(deltas []thread.Event) *Snapshot {
+	next := &Snapshot{Thread: f.latest.Thread, Path: slices.Clone(f.latest.Path), Queue: f.latest.Queue, drawn: map[string]*dom.Node{}}
+	for _, e := range deltas {
+		f.writing[e.Message].Apply(e)
+		next.Thread.Seq = e.Seq
+	}
+	for i, place := range next.Path {
+		if d := f.writing[place.ID]; d != nil {
+			next.Path[i].LastSeq = d.LastSeq
+			next.drawn[place.ID] = d.renderer.Render(&d.Message, place.Versions)
+		}
+	}
+	return next
 }
 
 func (f *Feed) refresh(ctx context.Context) (*Snapshot, error) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"respool/internal/agent"
 	"respool/internal/fault"
@@ -47,9 +48,10 @@ type Manager struct {
 	agents Agents
 	log    *slog.Logger
 
-	ctx      context.Context
-	shutdown context.CancelCauseFunc
-	workers  sync.WaitGroup
+	ctx       context.Context
+	shutdown  context.CancelCauseFunc
+	workers   sync.WaitGroup
+	answering atomic.Int64
 
 	mu    sync.Mutex
 	slots map[string]*slot

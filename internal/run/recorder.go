@@ -14,8 +14,13 @@ import (
 	"respool/store"
 )
 
-// gather is the least time between two writes of deltas. It sets the frame rate of every viewer.
-const gather = 50 * time.Millisecond
+// The least time between two writes of deltas sets the frame rate of every viewer. It grows with the number of
+// answers under way, so that a crowded server writes larger frames instead of falling behind.
+const leastGather, gatherPerAnswer, mostGather = 50 * time.Millisecond, 500 * time.Microsecond, 125 * time.Millisecond
+
+func (m *Manager) gather() time.Duration {
+	return min(max(leastGather, time.Duration(m.answering.Load())*gatherPerAnswer), mostGather)
+}
 
 // maxWritten bounds the text and reasoning of one run, since a model that repeats itself may never end.
 const maxWritten = 16 << 20
@@ -34,6 +39,7 @@ type recorder struct {
 	lease  *store.Lease
 	abort  context.CancelCauseFunc
 	asked  func(t thread.Thread, message string)
+	gather func() time.Duration
 
 	// writing is held during a write, which keeps events in order. It also guards message.
 	writing sync.Mutex
@@ -50,8 +56,11 @@ type recorder struct {
 	err     error
 }
 
-func newRecorder(s *store.Store, w *worker, asked func(thread.Thread, string)) *recorder {
-	return &recorder{store: s, thread: w.thread.ID, id: w.message, message: &thread.Message{ID: w.message}, lease: w.lease, abort: w.cancel, asked: asked}
+func (m *Manager) newRecorder(w *worker) *recorder {
+	return &recorder{
+		store: m.store, thread: w.thread.ID, id: w.message, message: &thread.Message{ID: w.message},
+		lease: w.lease, abort: w.cancel, asked: m.Asked, gather: m.gather,
+	}
 }
 
 // Emit implements agent.Sink.
@@ -74,7 +83,7 @@ func (r *recorder) Emit(events ...thread.Payload) error {
 			r.add(e)
 		}
 		if !urgent && r.timer == nil {
-			r.timer = time.AfterFunc(gather-time.Since(r.wroteAt), func() { _ = r.flush() }) // a failure stays in r.err
+			r.timer = time.AfterFunc(r.gather()-time.Since(r.wroteAt), func() { _ = r.flush() }) // a failure stays in r.err
 		}
 	}
 	r.mu.Unlock()

@@ -42,7 +42,9 @@ func (w *worker) wait(ctx context.Context) error {
 func (m *Manager) work(w *worker) {
 	defer close(w.done)
 	defer w.cancel(nil)
-	rec := newRecorder(m.store, w, m.Asked)
+	m.answering.Add(1)
+	defer m.answering.Add(-1)
+	rec := m.newRecorder(w)
 	m.log.Debug("run started", "thread", w.thread.ID, "message", w.message)
 	err := m.answer(w, rec)
 	if errors.Is(context.Cause(w.ctx), errEndless) {

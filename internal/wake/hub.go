@@ -1,7 +1,15 @@
 // Package wake tells waiting readers that something changed, and never what.
 package wake
 
-import "sync"
+import (
+	"strings"
+	"sync"
+)
+
+const detailMark = "~"
+
+// Detail is a topic for a small change, which wakes all its watchers except those of its outline.
+func Detail(topic string) string { return detailMark + topic }
 
 // Hub delivers wake-ups by topic. The zero value is ready.
 type Hub struct {
@@ -12,16 +20,22 @@ type Hub struct {
 // Signal is one reader's slot. Wake-ups that come while it is full merge, so a
 // slow reader skips ahead and never holds up a writer.
 type Signal struct {
-	C      <-chan struct{}
-	slot   chan struct{}
-	hub    *Hub
-	topics []string
+	C       <-chan struct{}
+	slot    chan struct{}
+	hub     *Hub
+	topics  []string
+	outline bool
 }
 
 // Watch returns a signal for the topics. Watch first and read after, so that no change is missed.
-func (h *Hub) Watch(topics ...string) *Signal {
+func (h *Hub) Watch(topics ...string) *Signal { return h.watch(topics, false) }
+
+// WatchOutline is Watch for all changes but details.
+func (h *Hub) WatchOutline(topics ...string) *Signal { return h.watch(topics, true) }
+
+func (h *Hub) watch(topics []string, outline bool) *Signal {
 	slot := make(chan struct{}, 1)
-	s := &Signal{C: slot, slot: slot, hub: h, topics: topics}
+	s := &Signal{C: slot, slot: slot, hub: h, topics: topics, outline: outline}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.topics == nil {
@@ -42,8 +56,11 @@ func (h *Hub) Wake(topics ...string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, topic := range topics {
+		topic, detail := strings.CutPrefix(topic, detailMark)
 		for s := range h.topics[topic] {
-			s.Raise()
+			if !detail || !s.outline {
+				s.Raise()
+			}
 		}
 	}
 }

@@ -70,3 +70,14 @@ func TestReaderThatWatchesFirstSeesTheLastChange(t *testing.T) {
 		wg.Wait()
 	})
 }
+
+func TestADetailSparesTheWatchersOfTheOutline(t *testing.T) {
+	var h Hub
+	all, outline := h.Watch("a"), h.WatchOutline("a")
+	if h.Wake(Detail("a")); !all.Fired() || outline.Fired() {
+		t.Error("a detail woke the wrong watchers")
+	}
+	if h.Wake("a"); !all.Fired() || !outline.Fired() {
+		t.Error("a watcher missed a change")
+	}
+}
