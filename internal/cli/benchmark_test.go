@@ -130,6 +130,7 @@ func TestStoredCasesAreListedRunAndExported(t *testing.T) {
 	sh.run("run", "Unknown").want(2, "respool list cases")
 
 	sh.run("export", "-b", "Smoke", "-o", "smoke.csv").want(0)
+	sh.run("import", "smoke.csv").want(2, "--cases")
 	sh.run("import", "--cases", "smoke.csv").want(0, "2 unchanged")
 	sh.run("__complete", "run", "").want(0, "Greets", "Judged")
 	sh.run("__complete", "benchmark", "").want(0, "Smoke\t2 cases")

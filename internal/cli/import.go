@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,6 +44,8 @@ func (f *importFlags) run(ctx context.Context, s *session, names []string) error
 	switch {
 	case len(names) == 0:
 		return usagef("name the file to import")
+	case !f.cases && slices.Contains([]string{".yaml", ".yml", ".csv"}, strings.ToLower(filepath.Ext(names[0]))):
+		return usagef("conversations do not come as YAML or CSV; for test cases, add --cases")
 	case f.cases && (len(names) > 1 || f.workspace != ""):
 		return usagef("test cases are imported one file at a time, and belong to no workspace")
 	}
@@ -94,7 +98,7 @@ func (f *importFlags) importThreads(ctx context.Context, s *session, names []str
 }
 
 func (s *session) importFile(ctx context.Context, name, workspace string) (api.ImportResult, error) {
-	file, size, err := s.openInput(name)
+	file, size, err := s.openInput(ctx, name)
 	if err != nil {
 		return api.ImportResult{}, err
 	}
@@ -121,7 +125,7 @@ func (u *upload) Read(p []byte) (int, error) {
 }
 
 func (s *session) importCases(ctx context.Context, name, benchmark string) (eval.Imported, error) {
-	file, _, err := s.openInput(name)
+	file, _, err := s.openInput(ctx, name)
 	if err != nil {
 		return eval.Imported{}, err
 	}

@@ -85,9 +85,16 @@ func checkFile(name string) error {
 }
 
 // openInput opens a file, or standard input for "-", and gives its size if that is known.
-func (s *session) openInput(name string) (io.ReadCloser, int64, error) {
+func (s *session) openInput(ctx context.Context, name string) (io.ReadCloser, int64, error) {
 	if name == "-" {
-		return io.NopCloser(s.Stdin), 0, nil
+		// A request waits for its body's Read, which on standard input Ctrl-C would not end.
+		from, to := io.Pipe()
+		context.AfterFunc(ctx, func() { to.CloseWithError(ctx.Err()) })
+		go func() {
+			_, err := io.Copy(to, s.Stdin)
+			to.CloseWithError(err)
+		}()
+		return from, 0, nil
 	}
 	file, err := os.Open(name)
 	if err != nil {

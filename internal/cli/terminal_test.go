@@ -148,6 +148,11 @@ func TestCtrlCCancelsABenchmarkAndStillReports(t *testing.T) {
 	}
 }
 
+func TestCtrlCEndsAnImportThatWaitsForInput(t *testing.T) {
+	sh, _ := withServer(t, servertest.Channel, echo)
+	sh.onTerminal(nil, "import", "-").answers("", "[\n").answers("Importing", ctrlC).wait().want(130)
+}
+
 func TestInCITheServerGoesHoweverTheCommandEnds(t *testing.T) {
 	sh := withoutServer(t, hang).with("CI=true")
 	sh.onTerminal(nil, "ask", "Hi").answers("So far", ctrlC).wait().want(130, "stopped")

@@ -192,7 +192,8 @@ func Ending(m *thread.Message) string {
 // status keeps the progress line on what the newest run is doing.
 func (p *printer) status(active []*thread.Message) {
 	text := ""
-	if len(active) > 0 && !p.Quiet && p.Format != Events {
+	// Whatever reads a piped answer may write to the terminal too, and erasing the line would take its text along.
+	if len(active) > 0 && !p.Quiet && (p.Format == Nothing || p.Format == Text && p.Screen.Out.Terminal()) {
 		m := active[len(active)-1]
 		text = "Working…"
 		for _, b := range m.Blocks {
@@ -201,7 +202,7 @@ func (p *printer) status(active []*thread.Message) {
 				text = toolTitle(b.Tool) + "…"
 			case b.Open && b.Type == thread.BlockReasoning:
 				text = "Thinking…"
-			case b.Open && p.prints(m) && p.Screen.Out.Terminal():
+			case b.Open && p.prints(m):
 				text = ""
 			}
 		}
