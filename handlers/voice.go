@@ -99,7 +99,7 @@ func (h *handlers) call(c echo.Context) error {
 		case <-open.Done():
 		}
 	}()
-	voice.Service{Store: h.Store, Runs: h.Runs, Boards: h.Boards, Log: h.Log}.Serve(open, ws, r)
+	voice.Service{Store: h.Store, Runs: h.Runs, Boards: h.Boards, Log: h.Log, MayCall: h.People.MayCall}.Serve(open, ws, r)
 	return nil
 }
 
@@ -109,6 +109,9 @@ type transcription struct {
 
 // transcribe answers a WAV recording with its words.
 func (h *handlers) transcribe(c echo.Context) error {
+	if err := h.People.MayCall(ctx(c)); err != nil {
+		return err
+	}
 	dictation, err := h.Catalog.Dictation()
 	if err != nil {
 		return err

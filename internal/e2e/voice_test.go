@@ -72,6 +72,8 @@ func TestACallCarriesAudioBothWaysAndIsInterrupted(t *testing.T) {
 	c.click("#voice-end")
 	c.session.Closed()
 	c.gone("#voice")
+	c.until(`document.activeElement === $('#mic')`)
+	c.see(".spoken > footer", "Spoken", "Stopped")
 	c.sameAsFresh()
 }
 
@@ -101,7 +103,7 @@ func TestASpokenPlanReachesAnAgentWhoseResultIsSpoken(t *testing.T) {
 
 func TestPushToTalkAndACallThatFollowsTheThreadAndTheServer(t *testing.T) {
 	c := newCaller(t)
-	c.expect("WebSocket", "net::ERR_", "network error", "Failed to fetch")
+	c.expect(append(serverDown, "WebSocket")...)
 	other := c.server.thread("About roses")
 	c.call()
 	c.click("#voice-manual")

@@ -70,6 +70,33 @@ func TestAFrameThatMakesNoSenseEndsTheCall(t *testing.T) {
 	}
 }
 
+func TestACallCountsTowardsTheDaysTokens(t *testing.T) {
+	r := newRig(t)
+	ada := r.Member("Ada")
+	r.Change(ada, api.PersonChange{DailyTokens: new(100)})
+	r.Client = ada.API
+	r.id = r.NewThread(api.NewThread{})
+	r.dial().exchange("Hello.", "That was 110 tokens.")
+	r.page.Speak()
+	contains(t, r.page.Next("end").Text, "You have used 110 tokens today")
+	contains(t, r.ring().Next("end").Text, "your limit is 100")
+	r.Do(http.MethodPost, "/api/transcriptions", "audio/wav", nil).Want(http.StatusTooManyRequests)
+}
+
+func TestWhatAnotherPersonTypesDoesNotGetTheCallersRights(t *testing.T) {
+	r := newRig(t, `workspaces: [{name: team, shared: true}]`)
+	ada := r.Member("Ada")
+	r.dial()
+	ada.API.Send(r.id, "Note this")
+	response := r.session.Response().Use("add_note", `{"text":"From Ada"}`)
+	contains(t, response.Context.Last(), "someone other than the person in the call")
+	r.end(response, "I cannot.")
+	r.end(r.say("Note it, then.").Use("add_note", `{"text":"From the caller"}`), "Noted.")
+	if notes := r.board().Notes; len(notes) != 1 || notes[0].Text != "From the caller" {
+		t.Errorf("the notes are %+v", notes)
+	}
+}
+
 func TestAMembersCallHasOnlyTheirRightsAndEndsWithTheirToken(t *testing.T) {
 	r := newRig(t, withCoder(t))
 	ada := r.Member("Ada")

@@ -108,6 +108,9 @@ func (c *call) record(ctx context.Context, message string, events ...thread.Payl
 }
 
 func (c *call) respond(ctx context.Context) error {
+	if err := c.MayCall(ctx); err != nil {
+		return err
+	}
 	a := c.answer
 	c.configure()
 	start := thread.ModelStart{Channel: c.setup.Channel, Model: c.setup.Model}

@@ -32,6 +32,8 @@ type Service struct {
 	Runs   *run.Manager
 	Boards *board.Service
 	Log    *slog.Logger
+	// MayCall refuses a model call for the person in its context, such as one who has used up the day's tokens.
+	MayCall func(context.Context) error
 }
 
 // call is one page's conversation in one thread. It outlasts its sessions with the
@@ -114,6 +116,9 @@ func (c *call) run(ctx context.Context) (err error) {
 // keepConnected holds one session after another.
 func (c *call) keepConnected(ctx context.Context) (err error) {
 	for failures, allowed := 0, 1; ; failures++ {
+		if err = c.MayCall(ctx); err != nil {
+			return err
+		}
 		if c.setup, err = c.Setup(ctx); err != nil {
 			return err
 		}

@@ -15,10 +15,10 @@ const WORDS = {
   connecting: 'Connecting…',
   reconnecting: 'Reconnecting…',
   listening: 'Listening',
-  hearing: 'Listening…',
+  hearing: 'Hearing you',
   thinking: 'Thinking…',
   speaking: 'Speaking',
-  waiting: 'Waiting its turn',
+  waiting: 'Waiting…',
   muted: 'Muted',
   ready: 'Ready',
   ended: 'No call',
@@ -50,7 +50,8 @@ function draw(next = state) {
   state = next;
   const shown = state !== 'listening' ? state : manual ? 'ready' : muted ? 'muted' : state;
   show(shown, WORDS[shown]);
-  press('voice-manual', manual);
+  byId('voice-manual').textContent = manual ? 'Hands-free' : 'Push to talk';
+  byId('voice-end').textContent = state === 'ended' ? 'Close' : 'End';
   press('voice-mute', muted);
   press('voice-talk', held);
   byId('voice-talk').hidden = !manual;
@@ -209,7 +210,7 @@ on('click', '#voice-talk', (_, event) => event.detail === 0 && talk(!held));
 
 addEventListener('keydown', (event) => {
   if (event.key === 'Escape' && line && !byId('voice-countdown').hidden) line.socket.send({ type: 'cancel' });
-  const elsewhere = /** @type {Element} */ (event.target).closest('input, textarea, select, summary, dialog, button:not(#voice-talk, #mic)');
+  const elsewhere = /** @type {Element} */ (event.target).closest('input, textarea, select, summary, dialog, button:not(#voice-talk)');
   if (event.code !== 'Space' || !line || !manual || elsewhere) return;
   event.preventDefault();
   talk(true);
@@ -223,11 +224,16 @@ addEventListener('blur', () => talk(false));
 document.addEventListener('visibilitychange', stayAwake);
 
 /** @returns {import('./voice.js').Mode} */
-export const create = () => ({
-  start,
-  stop(leaving) {
-    hangUp();
-    if (!leaving) setMuted(false);
-  },
-  tap: () => false,
-});
+export function create() {
+  // The microphone button gives way to the panel, and so does its focus.
+  if (document.activeElement === byId('mic')) byId('voice').focus();
+  document.documentElement.classList.add('calling');
+  return {
+    start,
+    stop(leaving) {
+      hangUp();
+      document.documentElement.classList.remove('calling');
+      if (!leaving) setMuted(false);
+    },
+  };
+}

@@ -131,7 +131,6 @@ function recognise() {
 function toggle() {
   if (finish) finish(true);
   else if (byId('voice').dataset.state !== 'transcribing') start();
-  return true;
 }
 
 on('click', '#voice-record', toggle);

@@ -54,17 +54,27 @@ export function level(rms) {
 /**
  * Says what went wrong, or with no text takes that away.
  * @param {string} [text]
- * @param {() => void} [again] what the button does; without it there is none
+ * @param {() => void} [again] is how to try again. Without it, the text can only be dismissed.
  */
 export function complain(text = '', again = undefined) {
   retry = again;
   byId('voice-problem').hidden = !text;
   byId('voice-problem').querySelector('p')?.replaceChildren(text);
+  byId('voice-remedies').hidden = !again;
+  byId('voice-dismiss').hidden = Boolean(again);
+  document.getElementById('voice-settings')?.toggleAttribute('hidden', !text.includes('Settings'));
   byId('voice-help').hidden = isSecureContext;
-  byId('voice-retry').hidden = !again || !isSecureContext;
+  byId('voice-retry').hidden = !isSecureContext;
 }
 
 /** @param {unknown} error */
 export const describe = (error) => (error instanceof Problem ? error.message : `This browser's audio failed: ${error}`);
 
-on('click', '#voice-retry', () => retry?.());
+on('click', '#voice-retry', () => {
+  byId('voice').focus();
+  retry?.();
+});
+on('click', '#voice-dismiss', () => {
+  byId('voice').focus();
+  complain();
+});

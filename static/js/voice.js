@@ -3,7 +3,7 @@ import { request } from './bridge.js';
 import { byId, on, toast } from './page.js';
 import { hide, reveal, threadURL } from './voice-panel.js';
 
-/** @typedef {{start: () => void, stop: (leaving: boolean) => void, tap: () => boolean}} Mode tap reports whether the panel stays open */
+/** @typedef {{start: () => void, stop: (leaving: boolean) => void, tap?: () => void}} Mode tap is for the microphone button, while the panel is open */
 
 /** A call, or reading aloud, goes on in the thread that the person moves to within this many milliseconds. */
 const HANDOVER = 15_000;
@@ -40,8 +40,8 @@ function close(leaving = false) {
 /** For a tap on the microphone. */
 export function toggle() {
   if (opening) return;
-  if (!mode) open(false);
-  else if (!mode.tap()) close();
+  if (mode) mode.tap?.();
+  else open(false);
 }
 
 /** For a page that follows one on which the panel was open. */

@@ -54,14 +54,14 @@ func panel(p Panel) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div id=\"voice\" role=\"group\" aria-label=\"Voice\" data-mode=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div id=\"voice\" role=\"group\" aria-label=\"Voice\" tabindex=\"-1\" data-mode=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(p.Mode)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/voice/panel.templ`, Line: 31, Col: 75}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/voice/panel.templ`, Line: 31, Col: 89}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -74,7 +74,7 @@ func panel(p Panel) templ.Component {
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.Language).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/voice/panel.templ`, Line: 31, Col: 104}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/voice/panel.templ`, Line: 31, Col: 118}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 		if templ_7745c5c3_Err != nil {
@@ -93,27 +93,35 @@ func panel(p Panel) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "\"><div id=\"voice-problem\" class=\"note bad\" hidden><p role=\"alert\"></p><div class=\"row\"><a id=\"voice-help\" href=\"/docs/voice.md#on-a-phone\" hidden>How to get HTTPS</a> ")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "\"><div id=\"voice-problem\" class=\"note bad\" hidden><p role=\"alert\"></p><div class=\"row\" id=\"voice-remedies\"><a id=\"voice-help\" href=\"/docs/voice.md#on-a-phone\" hidden>How to get HTTPS</a> ")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if p.Admin {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<a href=\"/settings/voice\">Voice settings</a> ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<a id=\"voice-settings\" href=\"/settings/voice\">Voice settings</a> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<button type=\"button\" id=\"voice-retry\" class=\"button\">Try again</button></div></div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<button type=\"button\" id=\"voice-retry\" class=\"button\">Try again</button></div><button type=\"button\" id=\"voice-dismiss\" class=\"button quiet\" aria-label=\"Dismiss\">")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = ui.Icon("close").Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</button></div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if p.Mode == Call {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<div id=\"voice-countdown\" class=\"note warn\" hidden><p>The plan starts in <b id=\"voice-seconds\"></b></p><button type=\"button\" id=\"voice-cancel\" class=\"button\">Cancel</button></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<div id=\"voice-countdown\" class=\"note warn\" hidden><p>The plan starts in <b id=\"voice-seconds\"></b></p><button type=\"button\" id=\"voice-cancel\" class=\"button\">Cancel</button></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<div class=\"controls\"><span id=\"voice-meter\" aria-hidden=\"true\"><i></i><i></i><i></i><i></i><i></i></span> <b id=\"voice-state\" class=\"clip\"></b> ")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<div class=\"controls\"><span id=\"voice-meter\" aria-hidden=\"true\"><i></i><i></i><i></i><i></i><i></i></span> <b id=\"voice-state\" class=\"clip\"></b> ")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -128,17 +136,17 @@ func panel(p Panel) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if p.Mode == Call {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<button type=\"button\" id=\"voice-talk\" class=\"button\" aria-pressed=\"false\" hidden>Hold to talk<kbd>Space</kbd></button>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<button type=\"button\" id=\"voice-talk\" class=\"button primary\" aria-pressed=\"false\" hidden>Hold to talk<kbd>Space</kbd></button>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "</div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -163,7 +171,7 @@ func callButtons() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<button type=\"button\" id=\"voice-sound\" class=\"button\" hidden>Turn sound on</button> <button type=\"button\" id=\"voice-manual\" class=\"button quiet\" aria-pressed=\"false\">Push to talk</button> <button type=\"button\" id=\"voice-mute\" class=\"button quiet\" aria-pressed=\"false\" aria-label=\"Mute\" title=\"Mute\"><svg class=\"icon\" viewBox=\"0 0 24 24\" aria-hidden=\"true\"><use href=\"#i-mic\"></use><path class=\"slash\" d=\"M4 4l16 16\"></path></svg></button> <button type=\"button\" id=\"voice-end\" class=\"button danger\" aria-label=\"End the call\">End</button>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<button type=\"button\" id=\"voice-sound\" class=\"button\" hidden>Turn sound on</button> <button type=\"button\" id=\"voice-manual\" class=\"button quiet\"></button> <button type=\"button\" id=\"voice-mute\" class=\"button quiet\" aria-pressed=\"false\" aria-label=\"Mute\" title=\"Mute\"><svg class=\"icon\" viewBox=\"0 0 24 24\" aria-hidden=\"true\"><use href=\"#i-mic\"></use><path class=\"slash\" d=\"M4 4l16 16\"></path></svg></button> <button type=\"button\" id=\"voice-end\" class=\"button danger\">End</button>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -188,7 +196,7 @@ func dictationButtons() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<button type=\"button\" id=\"voice-aloud\" class=\"button quiet\" aria-pressed=\"false\" title=\"Read answers aloud\">Read aloud</button> <button type=\"button\" id=\"voice-record\" class=\"button\"></button> <button type=\"button\" id=\"voice-end\" class=\"button quiet\" aria-label=\"Close voice\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<button type=\"button\" id=\"voice-aloud\" class=\"button quiet\" aria-pressed=\"false\" title=\"Read answers aloud\">Read aloud</button> <button type=\"button\" id=\"voice-record\" class=\"button\"></button> <button type=\"button\" id=\"voice-end\" class=\"button quiet\" aria-label=\"Close voice\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -196,7 +204,7 @@ func dictationButtons() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</button>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</button>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -14,6 +14,19 @@ import (
 	"respool/internal/server/servertest"
 )
 
+func TestACallIsAccessible(t *testing.T) {
+	c := newCaller(t)
+	c.call()
+	c.audit("a call that hears")
+	c.hears(c.finish("Hello."), "Hello to you.")
+	c.click("#voice-manual")
+	c.session.Fail("odd", "Something odd.")
+	c.see("#voice-problem")
+	c.run(`$('#voice-countdown').hidden = false`) // a real one is over before the audit is
+	c.audit("push to talk, with an error and a countdown")
+	c.goTo("/settings/voice").audit("the voice's settings")
+}
+
 func TestACallHasARealCodingAgentRunACommand(t *testing.T) {
 	dir := t.TempDir()
 	model := llmtest.New(t, externaltest.Script(dir))
