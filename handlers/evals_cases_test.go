@@ -84,7 +84,7 @@ func TestAnyAnswerBecomesATest(t *testing.T) {
 		t.Errorf("stored %s", servertest.JSON(got))
 	}
 	s.Get("/api/storage/benchmarks/nightly").Want(200, got.ID)
-	b.visit("/evals/cases/new?thread=" + s.NewThread(api.NewThread{})).Want(400, "Only an answer")
+	b.visit("/evals/cases/new?thread="+s.NewThread(api.NewThread{})).Want(400, "Only an answer")
 }
 
 func TestAJudgeThatCannotProposeLeavesTheEditorUsable(t *testing.T) {

@@ -19,7 +19,7 @@ presets: [{name: guesser, channel: main, system: Guess.}]
 `
 
 // examined plays the agent and the judge. The agent reads port.txt when asked for the port, and the
-// preset "guesser" reads another file. The judge passes an answer with 9090 in it, and breaks on "nonsense".
+// preset "guesser" reads another file. The judge fails that, and breaks on "nonsense".
 func examined(c *llmtest.Call) {
 	asked := c.LastUser()
 	switch {
@@ -27,7 +27,7 @@ func examined(c *llmtest.Call) {
 		c.Text(`{"outcomes": ["Says <b>9090</b>"]}`)
 	case strings.Contains(c.System, "You are the judge") && strings.Contains(asked, "nonsense"):
 		c.Text("No verdict.")
-	case strings.Contains(c.System, "You are the judge") && strings.Contains(asked, "Found: "+eval.NotRecorded):
+	case strings.Contains(c.System, "You are the judge") && strings.Contains(asked, "guess.txt"):
 		c.Text(`{"outcomes": [{"number": 1, "score": 0, "reasoning": "It has <b>no port</b>."}], "criticalFailure": false, "reasoning": "Poor.",
 			"improvements": [{"issue": "Wrong file.", "recommendation": "List the <b>files</b> first.", "priority": "high"}]}`)
 	case strings.Contains(c.System, "You are the judge"):

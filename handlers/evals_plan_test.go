@@ -22,10 +22,11 @@ func TestAFinishedPlansStepsBecomeTheOutcomes(t *testing.T) {
 	s.Post(plan, `{"action":"execute"}`).Want(200)
 	s.Post(approvalPath(s.Settled(id), 0), `{"allow":true}`).Want(200)
 	s.Settled(id)
+	b := openTab(t, s, "/t/"+id)
 	s.Ask(id, `list_files {"path":"."}`)
+	s.Get("/t/" + id).Want(200).Lacks(offer)
 
-	b := openTab(t, s, "/t/"+id).follow(offer)
-	b.Want(200, "These are the steps of the plan.").Lacks("data-now")
+	b.follow(offer).Want(200, "These are the steps of the plan.").Lacks("data-now")
 	got := storedCase(s.Client, b.press("Save").isAt("/evals/cases/").entry())
 	if got.Name != "Release" || !slices.Equal(got.ExpectedOutcomes, []string{"Write it", "Check it"}) || got.Recorded[0].Tool != "write_file" {
 		t.Errorf("stored %+v", got)

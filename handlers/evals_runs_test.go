@@ -21,7 +21,7 @@ func TestARunOfTwoTargetsLeadsToReportsAndTrajectories(t *testing.T) {
 	b := openTab(t, s, "/evals/runs/new?case=exact&case=broken&case=port").fill("targets", guesserTarget, "concurrency", "3")
 	run := b.press("Start the run").awaitRun()
 	b.lists("port", "broken", "exact")
-	b.Want(200, "3 passed · 1 failed · 2 errors", "<b>75%</b>", "Worse than Workspace default", "100% model-judged", "The judge failed", "Pass rate", "No cost is known").Lacks("<b>port</b>", "Regressed")
+	b.Want(200, "3 passed · 1 failed · 2 errors", "<b>75%</b>", "Worse than Default", "100% model-judged", "The judge failed", "Pass rate", "No cost is known").Lacks("<b>port</b>", "Regressed")
 
 	b.follow("Side by side: The <b>port</b>").Want(200, "First difference in the tool calls", "port.txt", "guess.txt", "Not recorded").Lacks("<b>guess")
 	b.visit(b.path+"&second="+run.Trials[0].ReportID).Want(404, "no such report of that case")
@@ -37,6 +37,9 @@ func TestARunOfTwoTargetsLeadsToReportsAndTrajectories(t *testing.T) {
 	s.Do(http.MethodDelete, "/api/threads/"+failed, "", nil)
 	b.visit("/evals/reports/"+failed).Want(200, "Missed").Lacks("Walkthrough")
 	b.visit("/evals/cases/port").follow("Delete").press("Delete").visit("/evals/reports/"+failed).follow("Case, version 1").Want(200, "This case has been deleted")
+	rerun := openTab(t, s, "/evals/runs/new?again="+run.ID).press("Start the run").awaitRun()
+	b.visit("/evals/compare?run="+run.ID+"&run="+rerun.ID).Want(200, "No case</b> got worse", "Not in this run").Lacks("Worse than")
+	b.visit("/evals/runs/" + rerun.ID).follow("Delete").press("Delete")
 	b.visit("/evals/runs/"+run.ID).follow("Run again").holds("case", "exact,broken", "targets", "{},"+guesserTarget, "concurrency", "3")
 	b.visit("/evals/runs/"+run.ID).follow("Delete").press("Delete").Want(200, "The run was deleted.", "No runs yet")
 }
@@ -79,7 +82,7 @@ func TestARunThatCannotStartKeepsItsForm(t *testing.T) {
 	putCase(s.Client, "c", risky)
 	b := openTab(t, s, "/evals/runs/new")
 	b.Want(400, "There is no case to run")
-	b.visit("/evals/cases/c").follow("Run").Want(200, "Real tools run in 1 case.", " data-real>", "An outside agent always runs real tools.")
+	b.visit("/evals/cases/c").follow("Run").Want(200, "Real tools run in 1 case, and always with an outside agent.", " data-real>")
 	b.fill("repeats", "many", "targets", guesserTarget).press("Start the run").holds("repeats", "many", "targets", "{},"+guesserTarget).Want(400, "The repeats must be a whole number")
 	b.fill("repeats", "21").press("Start the run").Want(400, "from 1 to 20")
 	b.fill("repeats", "1", "judge", "absent").press("Start the run").holds("case", "c").Want(400, "no channel of that name")

@@ -25,7 +25,7 @@ func TestAxeOnTheListsOfEvalsAndAComparison(t *testing.T) {
 	b.audit("a comparison")
 
 	b.click(".key a")
-	b.click(".lead a", "Benchmark")
+	b.click(".lead p a", "Benchmark")
 	b.click(".pick")
 	b.see(".pick-bar")
 	b.audit("a benchmark with a run selected")

@@ -119,10 +119,10 @@ func TestSelectedCasesBecomeABenchmarkWhoseRunIsCancelled(t *testing.T) {
 	b.reads(".what b", "Apples", "Plums")
 
 	b.click(".lead a", "Run")
-	b.click(".targets label", "Workspace default")
+	b.click(".targets label", "Default")
 	b.click(".actions .primary")
 	b.see("#run-form [role=alert]", "Choose at least one")
-	b.click(".targets label", "Workspace default")
+	b.click(".targets label", "Default")
 	b.click(".actions .primary")
 	b.reads("#grid .chip", "Running", "Waiting")
 	b.click("#cancel-run")

@@ -30,7 +30,8 @@ type Column struct {
 	CreatedAt time.Time `json:"createdAt"`
 	Target    Target    `json:"target"`
 	// Baseline is the column that this one is held against: the nearest earlier one
-	// with the same target, or else the first. For the first it is 0, itself.
+	// with the same target, or else the first. The first column is its own, and so is
+	// each of the oldest of several runs, which nothing came before.
 	Baseline int   `json:"baseline"`
 	Stats    Stats `json:"stats"`
 }
@@ -54,9 +55,12 @@ type Cell struct {
 // Compare lays out runs in the order given, which should be oldest first.
 func Compare(runs ...Run) Comparison {
 	c := Comparison{Columns: []Column{}, Rows: []Row{}}
-	for _, run := range runs {
+	for n, run := range runs {
 		for i, target := range run.Targets {
 			column := Column{RunID: run.ID, RunName: run.Name, CreatedAt: run.CreatedAt, Target: target}
+			if n == 0 && len(runs) > 1 {
+				column.Baseline = i
+			}
 			for at, earlier := range c.Columns {
 				if earlier.Target == target {
 					column.Baseline = at

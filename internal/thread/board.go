@@ -100,7 +100,7 @@ func (b *Board) Apply(e Event) {
 		b.Plan = Plan{On: d.On, Chosen: e.Source == SourceUser, State: PlanIdle, Version: e.Seq}
 		b.releaseTasks()
 	case PlanSet:
-		b.Plan.Finished = b.Plan.State == PlanExecuting && d.State == PlanIdle && e.Source == SourceServer
+		b.Plan.Finished = d.State == PlanIdle && e.Source == SourceServer && b.PlanFinished()
 		b.Plan.State, b.Plan.Steps = d.State, d.Steps
 		if e.Source != SourceUser || d.State == PlanIdle || d.State == PlanExecuting {
 			b.Plan.Version = e.Seq

@@ -60,7 +60,7 @@ func Comparison(c eval.Comparison, p Paging, zone *time.Location) templ.Componen
 		ctx = templ.ClearChildren(ctx)
 		g := gridOf(c)
 		worse, better := g.changed(eval.Regressed), g.changed(eval.Improved)
-		templ_7745c5c3_Err = heading("Comparison of "+ui.Count(len(g.runs), "run"), "Each result is held against the same preset or agent in the run before, or else against the first column.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = heading("Comparison of "+ui.Count(len(g.runs), "run"), "Each preset or agent is held against its result in the run before.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

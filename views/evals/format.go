@@ -50,7 +50,7 @@ func some(n int, noun string) string { return when(n > 0, ui.Count(n, noun)) }
 func targetName(t eval.Target) string {
 	switch {
 	case t == eval.Target{}:
-		return "Workspace default"
+		return "Default"
 	case t.Agent == thread.TourAgent:
 		return ui.AgentLabel(t.Agent)
 	}

@@ -48,7 +48,7 @@ func (f Form) Targets() (targets []eval.Target) {
 
 // offers also has the targets that an earlier run had and that are not on offer, so that none is dropped unseen.
 func (f RunForm) offers() []eval.Offer {
-	offers := append([]eval.Offer{{Kind: "what a new thread gets"}}, f.Offers...)
+	offers := append([]eval.Offer{{Kind: "of the workspace"}}, f.Offers...)
 	for _, t := range f.Targets() {
 		if !slices.ContainsFunc(offers, func(o eval.Offer) bool { return o.Target == t }) {
 			offers = append(offers, eval.Offer{Target: t, Kind: "from the earlier run"})
@@ -203,14 +203,15 @@ func (f RunForm) View() templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if n := f.count(func(c eval.Case) bool { return c.RealTools }); n > 0 {
-			templ_7745c5c3_Err = realTools("", "Real tools run in "+ui.Count(n, "case")+".").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = realTools("", "Real tools run in "+ui.Count(n, "case")+", and always with an outside agent.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		}
-		templ_7745c5c3_Err = realTools("if-real", "An outside agent always runs real tools.").Render(ctx, templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
+		} else {
+			templ_7745c5c3_Err = realTools("if-real", "An outside agent always runs real tools.").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<div class=\"columns\">")
 		if templ_7745c5c3_Err != nil {
@@ -267,7 +268,7 @@ func (f RunForm) View() templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(f.Problem)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_form.templ`, Line: 104, Col: 46}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_form.templ`, Line: 105, Col: 46}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 		if templ_7745c5c3_Err != nil {
@@ -280,7 +281,7 @@ func (f RunForm) View() templ.Component {
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(back).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_form.templ`, Line: 107, Col: 32}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_form.templ`, Line: 108, Col: 32}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 		if templ_7745c5c3_Err != nil {
@@ -337,7 +338,7 @@ func (f RunForm) more(judges bool) templ.Component {
 					var templ_7745c5c3_Var11 string
 					templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(o.Model).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_form.templ`, Line: 124, Col: 28}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_form.templ`, Line: 125, Col: 28}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 					if templ_7745c5c3_Err != nil {

@@ -62,7 +62,7 @@ func statsLook(s eval.Stats) look {
 	case s.Pending > 0:
 		return look{strconv.Itoa(s.Total-s.Pending) + " of " + strconv.Itoa(s.Total) + " done", "", "live"}
 	case s.Failed > 0:
-		return look{passed, "close", "bad"}
+		return look{joined(passed, some(s.Errored, "error")), "close", "bad"}
 	case s.Errored > 0:
 		return look{joined(when(s.Passed > 0, strconv.Itoa(s.Passed)+" passed"), ui.Count(s.Errored, "error")), "alert", "warn"}
 	case s.Cancelled > 0:
