@@ -29,16 +29,16 @@ type sight struct {
 // sights are tried in order.
 func (h *handlers) sights() []sight {
 	return append(h.evalSights(), []sight{
-		{"/t", "Thread", "thread messages, steps and context", h.seeThread},
+		{"/t", "Thread", "context.md thread messages and context", h.seeThread},
 		{"/new", "New thread", "channels, presets, workspaces and tools", nil},
 		{"/threads", "All threads", "archived threads", nil},
-		{"/inbox", "Needs you", "approvals", nil},
-		{"/search", "Search", "search", nil},
-		{"/setup", "Connect a model", "provider base URLs", nil},
+		{"/inbox", "Needs you", "tools.md approvals", nil},
+		{"/search", "Search", "search.md search", nil},
+		{"/setup", "Connect a model", "providers.md base URLs", nil},
 		{strings.TrimSuffix(manual.Root, "/"), "Manual", "", h.seeManual},
-		{settings.AgentsURL, "Settings, Agents", "adding a coding agent", forAdmins(h.seeAgents)},
-		{settings.ServersURL, "Settings, MCP servers", "MCP servers", forAdmins(h.seeServers)},
-		{settings.ChannelsURL, "Settings, Channels", "kinds of channel and failover", forAdmins(h.seeChannels)},
+		{settings.AgentsURL, "Settings, Agents", "agents.md adding one, connectors", forAdmins(h.seeAgents)},
+		{settings.ServersURL, "Settings, MCP servers", "tools.md MCP servers", forAdmins(h.seeServers)},
+		{settings.ChannelsURL, "Settings, Channels", "providers.md kinds of channel and failover", forAdmins(h.seeChannels)},
 		{"/settings", "Settings", "settings", h.seeSettings},
 	}...)
 }
@@ -112,7 +112,7 @@ func (h *handlers) seeThread(c echo.Context, p *assistant.Page, id string, query
 	p.TellMessages(messages)
 	p.Tell("The next answer comes from", answerer(resolved))
 	if strings.HasSuffix(p.Address, "/replay") && !p.Failed {
-		p.Topic = "replay player"
+		p.Topic = "replay.md player"
 	}
 	return err
 }
@@ -120,7 +120,7 @@ func (h *handlers) seeThread(c echo.Context, p *assistant.Page, id string, query
 func (h *handlers) seeManual(_ echo.Context, p *assistant.Page, file string, _ url.Values) error {
 	for _, page := range h.Assistant.Manual.Pages() {
 		if page.File == file {
-			p.Title, p.Topic = "Manual: "+page.Title, page.Title
+			p.Title, p.Topic = "Manual: "+page.Title, page.File+" "+page.Title
 		}
 	}
 	return nil

@@ -18,7 +18,7 @@ const (
 // Page is what a page shows, in words. It must hold only what the person who asks may see.
 type Page struct {
 	Title, Address string
-	// Topic is a few words that find the page's subject in the manual.
+	// Topic is a few words that find the page's subject in the manual, perhaps after the file name of its page there.
 	Topic string
 	// Failed says that it shows something that went wrong.
 	Failed bool
@@ -82,11 +82,11 @@ func (p *Page) TellMessages(oldestFirst []*thread.Message) {
 	last := oldestFirst[len(oldestFirst)-1]
 	switch p.Failed = last.Error != ""; {
 	case last.Error != "" && last.Agent != "":
-		p.Topic = "agent program " + last.Error
+		p.Topic = "agents.md program fails " + last.Error
 	case last.Error != "":
-		p.Topic = "retry and failover " + last.Error
+		p.Topic = "providers.md retry and failover " + last.Error
 	case len(last.OpenApprovals()) > 0:
-		p.Topic = "approvals, always allow rules"
+		p.Topic = "tools.md approvals, always allow rules"
 	}
 }
 

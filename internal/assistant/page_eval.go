@@ -9,7 +9,7 @@ import (
 
 // TellReport adds how one trial of a case went.
 func (p *Page) TellReport(r eval.Report) {
-	p.Title, p.Topic = "Report: "+r.CaseName, "eval verdict, judge score and exact checks"
+	p.Title, p.Topic = "Report: "+r.CaseName, "evals.md verdict, judge score and exact checks"
 	p.Failed = r.Verdict == eval.Failed || r.Verdict == eval.Errored
 	p.Tell("Verdict", string(r.Verdict))
 	p.TellLong("Why", r.Reason, 800)
@@ -34,7 +34,7 @@ func (p *Page) TellReport(r eval.Report) {
 // TellRun adds a run's totals, and the trials that did not pass.
 func (p *Page) TellRun(r eval.Run) {
 	const listed = 20
-	p.Topic = "eval run of a benchmark, verdicts and comparing runs"
+	p.Topic = "evals.md runs and verdicts"
 	s := eval.Tally(r.Trials)
 	p.Tell("Run", fmt.Sprintf("%s (%s): %d passed, %d failed, %d errors, %d cancelled, %d pending", r.Name, r.Status, s.Passed, s.Failed, s.Errored, s.Cancelled, s.Pending))
 	bad := slices.DeleteFunc(slices.Clone(r.Trials), func(t eval.Trial) bool {
@@ -48,7 +48,7 @@ func (p *Page) TellRun(r eval.Run) {
 
 // TellCase adds what a case asks and expects.
 func (p *Page) TellCase(c eval.Spec) {
-	p.Title, p.Topic = "Case: "+c.Name, "eval cases, expected outcomes and exact checks"
+	p.Title, p.Topic = "Case: "+c.Name, "evals.md cases, expected outcomes and exact checks"
 	p.Tell("Description", c.Description)
 	p.TellLong("Prompt", c.InitialPrompt, 1200)
 	for _, outcome := range c.ExpectedOutcomes {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"respool/internal/api"
+	"respool/internal/eval"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 )
@@ -36,13 +37,44 @@ func TestItKnowsTheFailedRunOnThePage(t *testing.T) {
 	holds(t, "the question", told, "Page: Notes <b>", "Sum up the changes", "Incorrect API key", "CHANGES.md (read_file, failed)", "</page>\n\nWhy did this fail?")
 	lacks(t, "the question", told, servertest.ModelKey)
 	equal(t, "ends of the page", strings.Count(told, "</page>"), 1)
-	holds(t, "the passages", last(s).System, "Retry and failover")
+	holds(t, "the passages", last(s).System, `<passage from="Providers: Retry and failover"`)
 
 	ask(t, s.Client, "a", "And now?", "")
 	equal(t, "pages told with a follow-up", strings.Count(string(last(s).Body), "Incorrect API key"), strings.Count(told, "Incorrect API key"))
 	ask(t, s.Client, "a", "What is this?", "/gallery")
 	holds(t, "the question on another page", last(s).LastUser(), "Address: /gallery")
 	lacks(t, "the request on another page", string(last(s).Body), "Sum up the changes")
+}
+
+func TestItKnowsTheEvalReportOnThePage(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, servertest.Channel+"evals: {judge: main}", func(c *llmtest.Call) {
+		if c.LastUser() == "What is the capital of Australia?" || isHelp(c) {
+			c.Text("Sydney.")
+			return
+		}
+		c.Text(`{"outcomes": [{"number": 1, "score": 0, "reasoning": "It named the largest city."}], "reasoning": "A common mistake."}`)
+	})
+	s.Post("/api/storage/test-cases/capital", `{"name": "Capital", "category": "Facts", "difficulty": "Easy", "initialPrompt": "What is the capital of Australia?",
+		"expectedOutcomes": ["Names the seat of government"], "checks": [{"type": "contains", "value": "Canberra"}]}`).Want(http.StatusCreated)
+	s.Post("/api/storage/evaluation-runs", `{"testCaseIds": ["capital"]}`).Want(http.StatusOK, "completed")
+	report := servertest.Decode[struct{ Runs []eval.Report }](s.Get("/api/storage/runs")).Runs[0]
+
+	mia := s.Member("Mia")
+	for page, wanted := range map[string][]string{
+		"/evals/reports/" + report.ID:        {"Report: Capital", "Verdict: failed", "“Canberra”: passed=false", "Model-judged score: 0%", "It named the largest city.", "Sydney."},
+		"/evals/runs/" + report.RunID:        {"0 passed, 1 failed", "“Capital”"},
+		"/evals/compare?run=" + report.RunID: {"0 passed, 1 failed"},
+		"/evals/cases/capital":               {"capital of Australia", "Names the seat of government"},
+	} {
+		ask(t, s.Client, "a", "Why did this fail?", page)
+		holds(t, page, last(s).LastUser(), wanted...)
+		holds(t, "the passages for "+page, last(s).System, `<passage from="Evals`)
+		ask(t, mia.API, "a", "Why did this fail?", page)
+		holds(t, "another person's "+page, last(s).LastUser(), "Page: Not found")
+	}
+	s.Browser().Get("/evals/reports/"+report.ID).Want(http.StatusOK, `id="help-button"`)
+	s.Browser().Get("/assistant/popup?page=/evals/reports/"+report.ID).Want(http.StatusOK, "Why did this fail")
 }
 
 func TestItIsToldOnlyWhatThePersonMaySee(t *testing.T) {

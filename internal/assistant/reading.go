@@ -23,6 +23,9 @@ const (
 // aboutThePage matches a question that points at what is on the screen.
 var aboutThePage = regexp.MustCompile(`(?i)\b(this|these|here|looking at)\b`)
 
+// vague matches the words of such a question that would find whatever else can fail or be shown.
+var vague = regexp.MustCompile(`(?i)\b(fail(s|ed)?|wrong|error|page|shows?|looking)\b`)
+
 // reading is what one answer draws from the manual.
 type reading struct {
 	manual *manual.Manual
@@ -38,12 +41,16 @@ type reading struct {
 // question is not drowned by a long page, and a follow-up keeps its subject.
 func (r *reading) gather(asked [2]string, page string) {
 	const depth = 8
+	pointing := page != "" && aboutThePage.MatchString(asked[0])
+	if pointing {
+		asked = [2]string{vague.ReplaceAllString(asked[0], ""), vague.ReplaceAllString(asked[1], "")}
+	}
 	own, ofPage := r.manual.Search(asked[0], depth), r.manual.Search(subject(page), 2)
 	var followed []manual.Passage
 	if asked[1] != "" {
 		followed = r.manual.Search(asked[1]+" "+asked[0], 3)
 	}
-	if aboutThePage.MatchString(asked[0]) {
+	if pointing {
 		r.passages = interleave(ofPage, own, followed)
 		return
 	}

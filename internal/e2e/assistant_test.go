@@ -49,7 +49,10 @@ func TestHelpExplainsTheFailedRunAndComesAlongToOtherPages(t *testing.T) {
 	if told := answer.LastUser(); !strings.Contains(told, "Page: Settings, Channels") || len(answer.Messages) != 3 {
 		t.Errorf("the model was asked %q, in %d messages", told, len(answer.Messages))
 	}
-	answer.end("One channel.")
+	answer.last <- func() { answer.Fail(402, "No credit") }
+	tab.helpShows("No credit")
+	tab.run(inHelp + `.querySelector('.failure button').click()`)
+	s.reply().end("One channel.")
 	tab.helpShows("One channel.")
 	tab.press(kb.Escape)
 	tab.gone("#help-popup")

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -17,13 +18,16 @@ import (
 	"respool/internal/agent/external"
 )
 
+// maxUnanswered ends the exchange with an agent that insists, as it might for ever in an eval, which nobody attends.
+const maxUnanswered = 5
+
 // AGUI speaks the Agent-User Interaction protocol, over server-sent events.
 type AGUI struct{ endpoint }
 
 // Call implements external.Connector. A run that ends in interrupts is resumed once a person has answered them.
 func (AGUI) Call(ctx context.Context, t external.Target, r external.Request, out *external.Emitter) error {
 	input := inputOf(t, r)
-	for {
+	for inVain := 0; inVain < maxUnanswered; {
 		input.RunID = uuid.NewString()
 		run := newRun(input, out)
 		if err := run.stream(ctx, t); err != nil || len(run.interrupts) == 0 {
@@ -37,7 +41,11 @@ func (AGUI) Call(ctx context.Context, t external.Target, r external.Request, out
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
+		if !slices.ContainsFunc(input.Resume, func(r resumption) bool { return r.Status != unanswered }) {
+			inVain++
+		}
 	}
+	return errors.New("it keeps asking questions that get no answer")
 }
 
 func (r *run) stream(ctx context.Context, t external.Target) error {

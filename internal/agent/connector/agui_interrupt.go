@@ -29,6 +29,8 @@ type schema struct {
 	Properties  map[string]schema `json:"properties"`
 }
 
+const unanswered = "cancelled"
+
 type resumption struct {
 	InterruptID string          `json:"interruptId"`
 	Status      string          `json:"status"`
@@ -44,9 +46,12 @@ func (i interrupt) ask(ctx context.Context, out *external.Emitter) resumption {
 		s := i.Schema.Properties[name]
 		questions = append(questions, s.question(cmp.Or(s.Title, s.Description, name)))
 	}
-	if len(questions) == 0 {
+	switch len(questions) {
+	case 0:
 		questions = append(questions, i.Schema.question(asked))
-	} else {
+	case 1:
+		questions[0].Text = asked
+	default:
 		questions[0].Text = asked + " (" + questions[0].Text + ")"
 	}
 	call := external.Call{ID: i.ToolCallID}
@@ -55,7 +60,7 @@ func (i interrupt) ask(ctx context.Context, out *external.Emitter) resumption {
 	}
 	answers, verdict := out.Question(ctx, call, questions)
 	if !verdict.Allow {
-		return resumption{InterruptID: i.ID, Status: "cancelled"}
+		return resumption{InterruptID: i.ID, Status: unanswered}
 	}
 	payload := i.Schema.value(answers[0])
 	if len(names) > 0 {

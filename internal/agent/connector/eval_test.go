@@ -9,10 +9,12 @@ import (
 	"respool/internal/server/servertest"
 )
 
+const oslo = `{"name": "Oslo", "category": "Weather", "difficulty": "Easy", "initialPrompt": "Weather?",
+	"context": [{"description": "Units", "value": "metric"}], "checks": [{"type": "toolCalled", "value": "forecast"}]}`
+
 func TestACaseRunsAgainstAConnectedAgent(t *testing.T) {
 	r := startRemote(t, config.Agent{Kind: "rest"})
-	r.Post("/api/storage/test-cases/oslo", `{"name": "Oslo", "category": "Weather", "difficulty": "Easy", "initialPrompt": "Weather?",
-		"context": [{"description": "Units", "value": "metric"}], "checks": [{"type": "toolCalled", "value": "forecast"}]}`).Want(http.StatusCreated)
+	r.Post("/api/storage/test-cases/oslo", oslo).Want(http.StatusCreated)
 	verdict := func(reply string) eval.Verdict {
 		r.replies <- whole(reply)
 		r.Post("/api/storage/evaluation-runs", `{"testCaseIds": ["oslo"], "agents": ["Mine"]}`).Want(http.StatusOK, "completed")
@@ -22,4 +24,15 @@ func TestACaseRunsAgainstAConnectedAgent(t *testing.T) {
 	equal(t, "the request", string(<-r.requests), `{"prompt":"Weather?","context":[{"description":"Units","value":"metric"}],"model":"","tools":[]}`)
 	equal(t, "without it", verdict(`{"response": "Mild."}`), eval.Failed)
 	equal(t, "with no answer", verdict(`{}`), eval.Errored)
+}
+
+func TestAnAgentThatInsistsOnAskingEndsItsTrial(t *testing.T) {
+	r := startRemote(t, config.Agent{Kind: "ag-ui"})
+	for range cap(r.replies) {
+		r.replies <- events(`{"type":"RUN_FINISHED","outcome":{"type":"interrupt","interrupts":[{"id":"i","reason":"Which city?"}]}}`)
+	}
+	r.Post("/api/storage/test-cases/oslo", oslo).Want(http.StatusCreated)
+	r.Post("/api/storage/evaluation-runs", `{"testCaseIds": ["oslo"], "agents": ["Mine"]}`).Want(http.StatusOK, "completed")
+	r.Get("/api/storage/runs").Want(http.StatusOK, "keeps asking questions")
+	holds(t, "the request", string(<-r.requests), `"content":"Weather?"`, `"context":[{"description":"Units","value":"metric"}]`)
 }

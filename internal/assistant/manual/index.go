@@ -83,8 +83,15 @@ func newIndex(passages []Passage) *index {
 }
 
 // Search returns at most limit passages that share words with the query, best first.
+// A query that begins with a page's file name searches that page alone.
 func (m *Manual) Search(query string, limit int) []Passage {
 	ix := m.index()
+	file, rest, _ := strings.Cut(query, " ")
+	if rest != "" && slices.ContainsFunc(ix.entries, func(e entry) bool { return e.File == file }) {
+		query = rest
+	} else {
+		file = ""
+	}
 	wanted := terms(query[:min(len(query), maxQuery)])
 	slices.Sort(wanted)
 	wanted = slices.Compact(wanted)
@@ -94,7 +101,7 @@ func (m *Manual) Search(query string, limit int) []Passage {
 	}
 	var hits []hit
 	for i := range ix.entries {
-		if score := ix.score(&ix.entries[i], wanted); score > 0 {
+		if score := ix.score(&ix.entries[i], wanted); score > 0 && (file == "" || ix.entries[i].File == file) {
 			hits = append(hits, hit{&ix.entries[i], score})
 		}
 	}
