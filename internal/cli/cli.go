@@ -70,8 +70,8 @@ func rootCommand(p Program) *cobra.Command {
   git diff | respool ask "Review this change"
   respool benchmark -f cases.yaml --junit report.xml`
 	root.Args = noCommand
+	// Setting a template of cobra's would link in text/template, and with it every method of every type.
 	root.Version = p.Version
-	root.SetVersionTemplate("respool {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })

@@ -126,7 +126,7 @@ func TestAFolderCommandGetsTheFolderAndTheConfig(t *testing.T) {
 }
 
 func TestVersionAndHelpDoNotServe(t *testing.T) {
-	for line, want := range map[string]string{"version": "respool 1.2.3\n", "--version": "respool 1.2.3\n", "--help": "RESPOOL_PORT", "help serve": "--no-browser"} {
+	for line, want := range map[string]string{"version": "respool 1.2.3\n", "--version": "respool version 1.2.3\n", "--help": "RESPOOL_PORT", "help serve": "--no-browser"} {
 		if o := run(t, line, nil, nil); o.status != 0 || o.served != nil || !strings.Contains(o.stdout, want) {
 			t.Errorf("%q: got %+v", line, o)
 		}
