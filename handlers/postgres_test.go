@@ -1,0 +1,14 @@
+//go:build heavy && unix
+
+package handlers_test
+
+import (
+	"testing"
+
+	"respool/store/pgtest"
+)
+
+// The table of routes reaches nearly every query. Rerun(".") tries all of this package, which takes too long for CI.
+func TestPostgresServesEveryRouteAsSQLiteDoes(t *testing.T) {
+	pgtest.Start(t).Rerun("^TestEveryRouteLetsInOnlyWhomItShould$")
+}
