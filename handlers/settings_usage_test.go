@@ -109,3 +109,20 @@ func TestUsageIsCountedForWhoeverAskedAndChartedByPersonModelAndDay(t *testing.T
 	bob.API.Get("/settings/usage").Want(200, "7 in, 3 out").Lacks("Ada", "main/other", "Tokens by person")
 	bob.API.Get("/api/usage").Want(200, bob.ID).Lacks(ada.ID)
 }
+
+func TestACopyOfAnAnswerIsNotCountedAgain(t *testing.T) {
+	s := servertest.Start(t, withFolder, func(c *llmtest.Call) {
+		if c.Usage(7, 3); len(c.ToolResults()) == 0 {
+			c.ToolCall("list_files", "{}")
+		} else {
+			c.Text("Done")
+		}
+	})
+	id := s.NewThread(api.NewThread{})
+	s.Post("/api/threads/"+id+"/branch", fmt.Sprintf(`{"at": %d}`, s.Ask(id, "Look").Seq)).Want(202)
+	s.Settled(id)
+	ada := s.Member("Ada")
+	ada.API.Post("/api/import", s.Get("/api/threads/"+id+"/export?format=jsonl").Want(200).Body).Want(200, `"imported":1`)
+	ada.API.Get("/api/usage").Want(200, `"usage":[]`)
+	s.Get("/api/usage").Want(200, fmt.Sprintf(`"calls":%d,`, len(s.Model.Requests())))
+}

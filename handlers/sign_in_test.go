@@ -6,9 +6,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"respool/internal/account"
 	"respool/internal/api"
 	"respool/internal/server/servertest"
+	"respool/store"
 )
 
 const otherPassword = "a different café"
@@ -156,4 +159,18 @@ func TestATokenIsShownOnceAndEndsWithItsStreams(t *testing.T) {
 	script.Get("/api/me").Want(401)
 	ada.API.Do(http.MethodDelete, "/api/tokens/"+ada.Token.ID, "", nil).Want(200)
 	ada.API.Get("/api/me").Want(401)
+}
+
+func TestATokenStopsWorkingWhenItExpires(t *testing.T) {
+	s := servertest.Start(t, "", echo)
+	s.RestartAfter(func(db *store.Store) {
+		for secret, left := range map[string]time.Duration{"fresh": time.Hour, "stale": -time.Second} {
+			c := account.Credential{ID: store.NewID(), Kind: account.Token, Person: account.Owner, ExpiresAt: time.Now().Add(left).UnixMilli()}
+			if err := db.AddCredential(t.Context(), c, account.Digest(secret)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+	s.With("Authorization", "Bearer fresh").Get("/api/me").Want(200)
+	s.With("Authorization", "Bearer stale").Get("/api/me").Want(401)
 }
