@@ -32,7 +32,7 @@ func TestARefusedImageDoesNotBreakItsThread(t *testing.T) {
 		if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, width, 2))); err != nil {
 			t.Fatal(err)
 		}
-		file := servertest.Decode[thread.Attachment](upload(t, s, id, name, picture.Bytes()).Want(201))
+		file := servertest.Decode[thread.Attachment](s.Upload(id, name, picture.Bytes()).Want(201))
 		s.Post("/api/threads/"+id+"/messages", servertest.JSON(api.NewMessage{ID: name, Attachments: []string{file.Blob}})).Want(202)
 		return s.Settled(id)
 	}

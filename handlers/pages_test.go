@@ -5,7 +5,6 @@ import (
 	"html"
 	"image"
 	"image/png"
-	"mime/multipart"
 	"regexp"
 	"strings"
 	"testing"
@@ -71,20 +70,6 @@ func TestHomeReturnsToTheLastThreadOfTheLastWorkspace(t *testing.T) {
 	browser.Get(second).Want(404, "may have been deleted")
 }
 
-func upload(t *testing.T, s *servertest.Server, threadID, name string, data []byte) servertest.Reply {
-	t.Helper()
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	part, err := form.CreateFormFile("files", name)
-	if err == nil {
-		_, err = part.Write(data)
-	}
-	if err != nil || form.Close() != nil {
-		t.Fatal(err)
-	}
-	return s.Do("POST", "/api/threads/"+threadID+"/files", form.FormDataContentType(), &body)
-}
-
 func TestFilesReachTheModelAndAreNeverActiveContent(t *testing.T) {
 	config := strings.Replace(servertest.Channel, "model: scripted", "model: scripted, models: [{id: blind, images: false}]", 1)
 	s := servertest.Start(t, config, echo)
@@ -93,12 +78,12 @@ func TestFilesReachTheModelAndAreNeverActiveContent(t *testing.T) {
 	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 2, 2))); err != nil {
 		t.Fatal(err)
 	}
-	upload(t, s, other, "a.png", picture.Bytes()).Want(400, "does not take images")
-	upload(t, s, id, "big.txt", make([]byte, 25<<20+1)).Want(413, "big.txt")
-	upload(t, s, id, "a.zip", []byte("PK\x03\x04\x00\x00\x01\x02\x00\x00")).Want(400, "a.zip")
+	s.Upload(other, "a.png", picture.Bytes()).Want(400, "does not take images")
+	s.Upload(id, "big.txt", make([]byte, 25<<20+1)).Want(413, "big.txt")
+	s.Upload(id, "a.zip", []byte("PK\x03\x04\x00\x00\x01\x02\x00\x00")).Want(400, "a.zip")
 
-	page := servertest.Decode[thread.Attachment](upload(t, s, id, `a".html`, []byte("<script>caf\xe9</script>")).Want(201))
-	photo := servertest.Decode[thread.Attachment](upload(t, s, id, "a.png", picture.Bytes()).Want(201))
+	page := servertest.Decode[thread.Attachment](s.Upload(id, `a".html`, []byte("<script>caf\xe9</script>")).Want(201))
+	photo := servertest.Decode[thread.Attachment](s.Upload(id, "a.png", picture.Bytes()).Want(201))
 	s.Post("/api/threads/"+id+"/messages", servertest.JSON(api.NewMessage{ID: "m", Attachments: []string{page.Blob, photo.Blob}})).Want(202)
 	s.Settled(id)
 	if sent := s.Model.Requests()[0].Messages[0]; !strings.Contains(sent.Text, "café") || len(sent.Files) != 1 {
