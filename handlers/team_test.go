@@ -45,7 +45,7 @@ func TestASharedThreadIsLiveForAllWithNamesAndWatchers(t *testing.T) {
 
 	adas, bobs := pageStream(t, ada.Browser, "/t/"+id), pageStream(t, bob.Browser, "/t/"+id)
 	adas.Until("&lt;Bob&gt; is watching")
-	bobs.Until("Ada is watching")
+	bob.Browser.Get("/t/"+id).Want(200, "Ada is watching")
 	bob.API.Ask(id, "An egret")
 	adas.Until("An egret")
 	bob.API.Post("/api/threads/"+id+"/board/notes", `{"text": "Count them"}`).Want(200)
@@ -56,8 +56,7 @@ func TestASharedThreadIsLiveForAllWithNamesAndWatchers(t *testing.T) {
 	s.Settled(id)
 	ada.API.Get("/api/threads/"+id+"/board").Want(200, `"by":{"id":"`+bob.ID)
 	ada.API.Get("/api/threads/"+id).Want(200, `"name":"Ada"`, `"name":"\u003cBob\u003e"`)
-	page := ada.Browser.Get("/t/"+id).Want(200, "&lt;Bob&gt;", "by Owner").Lacks("<Bob>")
-	page.Want(200, "Shared")
+	ada.Browser.Get("/t/"+id).Want(200, "Shared", "&lt;Bob&gt;", "Allowed by Owner").Lacks("<Bob>")
 
 	bobs.Close()
 	adas.Until(`<span id="watchers" class="faces"></span>`)

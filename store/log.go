@@ -79,7 +79,7 @@ func (l *Log) Append(message, source string, payloads ...thread.Payload) error {
 		if e.Authored() {
 			e.By = l.by
 		}
-		if err := errors.Join(l.insert(e), l.project(e)); err != nil {
+		if err := errors.Join(l.insert(e), l.project(e), l.charge(e)); err != nil {
 			return fmt.Errorf("append %s: %w", p.Kind(), err)
 		}
 		l.Thread.Apply(e)
@@ -128,10 +128,6 @@ func (l *Log) project(e thread.Event) error {
 	case thread.ApprovalDecision:
 		l.tx.wake(TopicThreads)
 		return l.tx.change(ErrNotFound, `DELETE FROM approvals WHERE thread = $1 AND id = $2`, id, d.Approval)
-	case thread.ModelEnd:
-		return l.charge(e.Message, d.Usage, d.Copied)
-	case thread.Summary:
-		return l.charge(e.Message, d.Usage, d.Copied)
 	case thread.TextEnd, thread.ReasoningEnd, thread.TextWasReasoning, thread.ToolResult:
 		return l.pack(e)
 	case thread.RunEnd:

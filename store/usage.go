@@ -50,17 +50,24 @@ func (t *tx) addUsage(person, model string, u *thread.Usage) error {
 // TokensToday is the query inside a write.
 func (l *Log) TokensToday(person string) (int, error) { return l.tx.TokensToday(l.tx.ctx, person) }
 
-// charge counts a model call for the person whom its run is for. A copy was counted where it was made.
-func (l *Log) charge(message string, used *thread.Usage, copied bool) error {
-	if copied {
+// charge counts a model call for the person whom its run is for. It is not among the
+// projections, because what is imported or copied has used nothing here.
+func (l *Log) charge(e thread.Event) error {
+	var used *thread.Usage
+	switch d := e.Data.(type) {
+	case thread.ModelEnd:
+		used = d.Usage
+	case thread.Summary:
+		used = d.Usage
+	default:
 		return nil
 	}
 	const events = `SELECT ` + eventColumns + ` FROM events WHERE thread = $1`
-	first, err := one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND message = $2 ORDER BY seq LIMIT 1`, l.Thread.ID, message)
+	first, err := one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND message = $2 ORDER BY seq LIMIT 1`, l.Thread.ID, e.Message)
 	if err != nil {
 		return err
 	}
-	call, err := one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND message = $2 AND kind = 'model.start' ORDER BY seq DESC LIMIT 1`, l.Thread.ID, message)
+	call, err := one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND message = $2 AND kind = 'model.start' ORDER BY seq DESC LIMIT 1`, l.Thread.ID, e.Message)
 	if errors.Is(err, ErrNotFound) { // a summary can come before a run's first call
 		call, err = one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND kind = 'model.start' ORDER BY seq DESC LIMIT 1`, l.Thread.ID)
 	}
