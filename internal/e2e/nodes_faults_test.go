@@ -14,6 +14,7 @@ import (
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/internal/voice/voicetest"
 	"respool/store"
 	"respool/store/pgtest"
 )
@@ -26,6 +27,7 @@ func TestPostgresNodesThatFail(t *testing.T) {
 		"a paused one cannot write":                          pauseAnswerer,
 		"one that shuts down hands over":                     shutDownAnswerer,
 		"an eval run is taken over":                          killEvaluator,
+		"a voice call ends with its node":                    killCaller,
 	})
 }
 
@@ -138,6 +140,26 @@ func killEvaluator(t *testing.T, url string) {
 	if asked := len(a.Model.Requests()); asked != 4 {
 		t.Errorf("the model was asked %d times, want once for each case and once more for the one that was cut off", asked)
 	}
+}
+
+func killCaller(t *testing.T, url string) {
+	provider := voicetest.New(t)
+	a := node(t, url, nil)
+	write(t, a.home, "respool.yaml", servertest.Channel+onPostgres+provider.Config())
+	id := a.launch().thread()
+	page := voicetest.Dial(t, a.URL+"/t/"+id+"/voice/call", a.Header, nil)
+	session := provider.Session()
+	page.Speak()
+	session.Turn().Transcribe("Count")
+	session.Response().Say("One.", time.Second)
+	a.Until(id, func(th api.Thread) bool { return len(th.Messages) == 2 && servertest.Answer(th) == "One." })
+
+	b := a.peer().launch()
+	if th := b.Thread(id); th.Status != thread.Running {
+		t.Fatalf("a node that started ended the call's answer: %s", servertest.JSON(th))
+	}
+	a.kill()
+	b.wantAnswer(id, thread.Interrupted, "One.")
 }
 
 func TestPostgresRestartsInMidAnswer(t *testing.T) {

@@ -38,6 +38,7 @@ func TestPostgresNodesServeAlike(t *testing.T) {
 			signOutOnTheOther(t, a, b)
 			changeSettingsOnTheOther(t, a, b)
 			revokeShareOnTheOther(t, a, b)
+			importOnTheOther(t, a, b)
 			refuseStrangeKeys(t, a)
 		},
 		"with no notifications": readAheadOfWakeUps,
@@ -216,6 +217,16 @@ func revokeShareOnTheOther(t *testing.T, a, b *server) {
 	a.Do(http.MethodDelete, "/api/shares/"+shareID, "", nil).Want(http.StatusOK)
 	viewer.Get(path).Want(http.StatusNotFound)
 	wantEnd(t, stream)
+}
+
+func importOnTheOther(t *testing.T, a, b *server) {
+	file, err := os.ReadFile("../archive/testdata/claude.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	a.Post("/api/import", string(file)).Want(http.StatusOK, `"imported":2`)
+	b.Post("/api/import", string(file)).Want(http.StatusOK, `"imported":0`)
+	a.Scripted().Get("/settings/import/status").Want(http.StatusOK, "Nothing new")
 }
 
 func refuseStrangeKeys(t *testing.T, a *server) {
