@@ -26,6 +26,7 @@ const (
 // again under the same name, and shows in ranFile twice.
 func (f *faultRun) script(c *llmtest.Call) {
 	if strings.Contains(c.LastUser(), `"expectedOutcomes"`) {
+		f.current.Load().pass(atJudge)
 		time.Sleep(20 * time.Millisecond)
 		c.Text(`{"outcomes": [{"number": 1, "score": 1, "reasoning": "It did."}], "reasoning": "It did."}`)
 		return
@@ -43,6 +44,9 @@ func (f *faultRun) script(c *llmtest.Call) {
 			time.Sleep(8 * time.Millisecond)
 		}
 	case ask == askCommands && done < commandsPerAsk:
+		if r := f.current.Load(); done > 0 && strings.HasPrefix(name, r.name+"e") {
+			r.pass(atTrial)
+		}
 		c.Text("Running it.")
 		c.ToolCall("shell", shell(fmt.Sprintf("echo %sc%d >> '%s'; echo begun; sleep 0.06; echo ended", name, done, f.ranFile)))
 		return

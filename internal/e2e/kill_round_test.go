@@ -77,6 +77,7 @@ func (f *faultRun) newRound(kill int) *killRound {
 		r.evalCases = append(r.evalCases, servertest.Decode[api.Created](f.Post("/api/storage/test-cases", servertest.JSON(spec)).Want(http.StatusCreated)).ID)
 	}
 	f.rounds = append(f.rounds, r)
+	f.current.Store(r)
 	return r
 }
 
@@ -209,10 +210,7 @@ func (r *killRound) evaluate() {
 		if r.evalRun = e.RunID; e.Trial != nil && e.Trial.Verdict.Final() {
 			r.verdicts[e.Trial.ReportID] = e.Trial.Verdict
 		}
-		// In turn: as the run begins, and as its first trial is judged.
-		if early := len(r.rounds)%2 == 0; early || e.Trial != nil && e.Trial.Verdict != evals.Running {
-			r.pass(atEval)
-		}
+		r.pass(atEval)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 )
 
 var (
-	killCount = flag.Int("kills", 6, "how often the fault run kills the server")
+	killCount = flag.Int("kills", 8, "how often the fault run kills the server")
 	killSeed  = flag.Uint64("seed", 1, "chooses the moments of the fault run")
 )
 
@@ -28,11 +29,13 @@ const (
 	atTool     moment = "a tool"
 	atApproval moment = "an approval"
 	atImport   moment = "an import"
-	atEval     moment = "an eval"
+	atEval     moment = "an eval's start"
+	atTrial    moment = "a trial that has run a command"
+	atJudge    moment = "an eval's judge"
 	atRecovery moment = "the start after a kill"
 )
 
-var killMoments = []moment{atText, atTool, atApproval, atImport, atEval, atRecovery}
+var killMoments = []moment{atText, atTool, atApproval, atImport, atTrial, atRecovery, atEval, atJudge}
 
 // maxKillDelay is the most that passes between a moment and its kill.
 const maxKillDelay = 300 * time.Millisecond
@@ -44,6 +47,7 @@ type faultRun struct {
 	ranFile string // every command adds its name to it
 	tempDir string
 	rounds  []*killRound
+	current atomic.Pointer[killRound]
 	cut     map[string]int // what the kills have cut short
 	// startTime is how long the last start took, and so the window for a kill during recovery.
 	startTime time.Duration
