@@ -21,6 +21,7 @@ const (
 )
 
 var (
+	beginsMarkup   = only("*`~[]_\\&" + markerStart[:1])
 	underscore     = only("_")
 	referenceBytes = only(letters + digits + "#")
 )
@@ -111,7 +112,10 @@ func (c *cursor) pastMarkup(offset int, wanted func(byte) bool) int {
 
 // spells counts the bytes of s that the page shows from the cursor on, and returns the offset after the last of them.
 func (c *cursor) spells(s string) (matched, end int) {
-	for offset := 0; matched < len(s); {
+	for offset := 0; matched < len(s) && !c.starved; {
+		if b := c.peek(offset); b != s[matched] && !beginsMarkup[b] {
+			break // as nearly always
+		}
 		offset = c.pastMarkup(offset, func(b byte) bool { return b == s[matched] })
 		if text, n := c.reference(offset); n > 0 && strings.HasPrefix(s[matched:], text) {
 			matched, offset = matched+len(text), offset+n
