@@ -35,7 +35,7 @@ async function open(asked) {
 }
 
 export const toggle = () => (popup.open ? popup.close() : open(true));
-export const restore = () => phone.matches || open(false);
+export const restore = () => (phone.matches ? undefined : open(false));
 
 popup.addEventListener('close', () => {
   if (popup.open) return;
