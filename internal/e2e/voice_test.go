@@ -14,7 +14,7 @@ import (
 	"respool/internal/voice/voicetest"
 )
 
-// watchAudio keeps what the page sends and gives its speaker, and counts the frames that it stops.
+// watchAudio keeps what the page sends and gives its speaker, and counts the samples that it stops.
 const watchAudio = `
 window.audio = {sent: [], played: [], stopped: 0};
 const wrap = (owner, name, before) => {
@@ -23,7 +23,7 @@ const wrap = (owner, name, before) => {
 };
 wrap(WebSocket.prototype, 'send', (_, frame) => frame instanceof ArrayBuffer && audio.sent.push(...new Uint8Array(frame)));
 wrap(AudioBufferSourceNode.prototype, 'start', (source) => audio.played.push(...new Uint8Array(Int16Array.from(source.buffer.getChannelData(0), (s) => s * 32768).buffer)));
-wrap(AudioScheduledSourceNode.prototype, 'stop', () => audio.stopped++);`
+wrap(AudioScheduledSourceNode.prototype, 'stop', (source) => audio.stopped += source.buffer.length);`
 
 func (c *caller) audio(name string) []byte {
 	c.t.Helper()
@@ -58,10 +58,10 @@ func TestACallCarriesAudioBothWaysAndIsInterrupted(t *testing.T) {
 	if !bytes.HasPrefix(voicetest.Tone(voicetest.Pitch, time.Minute), played) {
 		t.Error("what the speaker got is not what the model said")
 	}
-	// The server counts a frame of 100 ms once the page has reported it, so it can be a little behind, and never ahead.
+	// The server counts a frame once the page has reported it, so it can be a little behind, and never ahead.
 	stopped := eval[int](c.tab, "audio.stopped")
-	if heard := len(played)/48 - 100*stopped; stopped == 0 || !kept.Truncated || kept.MS < 100 || kept.MS > heard+100 {
-		t.Errorf("the page stopped %d frames after %d ms, and the model keeps %d ms", stopped, heard, kept.MS)
+	if heard := (len(played)/2 - stopped) / 24; stopped == 0 || !kept.Truncated || kept.MS < 100 || kept.MS > heard {
+		t.Errorf("the page stopped %d samples after %d ms, and the model keeps %d ms", stopped, heard, kept.MS)
 	}
 	c.hears(response, "Very well.")
 	c.state("muted")
@@ -109,16 +109,27 @@ func TestPushToTalkAndACallThatFollowsTheThreadAndTheServer(t *testing.T) {
 	c.click("#voice-manual")
 	c.session.Turn().Transcribe("Hello.")
 	c.hears(c.session.Response(), "Hello to you.")
-	hold := func(words string) *voicetest.Response {
+	mouse := func(down bool) {
+		x, y := c.point("#voice-talk")
+		event := input.DispatchMouseEventParams{Type: "mouseReleased", X: x, Y: y, Button: "left", ClickCount: 1}
+		if down {
+			event.Type = "mousePressed"
+		}
+		command(c.tab, input.DispatchMouseEvent, event)
+	}
+	space := func(down bool) {
+		event := input.DispatchKeyEventParams{Type: "keyUp", Key: " ", Code: "Space"}
+		if down {
+			event.Type = "keyDown"
+		}
+		command(c.tab, input.DispatchKeyEvent, event)
+	}
+	hold := func(push func(down bool), words string) *voicetest.Response {
 		t.Helper()
 		c.state("ready")
-		x, y := c.point("#voice-talk")
-		button := input.DispatchMouseEventParams{Type: "mousePressed", X: x, Y: y, Button: "left", ClickCount: 1}
-		before := len(c.session.Heard(0))
-		command(c.tab, input.DispatchMouseEvent, button)
-		c.session.Heard(time.Duration(before/48+200) * time.Millisecond)
-		button.Type = "mouseReleased"
-		command(c.tab, input.DispatchMouseEvent, button)
+		push(true)
+		c.session.Heard(200 * time.Millisecond) // the session's first
+		push(false)
 		c.session.Turn().Transcribe(words)
 		return c.session.Response()
 	}
@@ -126,14 +137,14 @@ func TestPushToTalkAndACallThatFollowsTheThreadAndTheServer(t *testing.T) {
 	c.click(`nav a[href="/t/` + other + `"]`)
 	c.session.Closed()
 	c.session = c.provider.Session()
-	c.hears(hold("Which colour?"), "Red.")
+	c.hears(hold(mouse, "Which colour?"), "Red.")
 
 	c.server.kill()
 	c.state("reconnecting")
 	c.server.launch()
 	c.session = c.provider.Session()
 	want := "user: About roses\nassistant: In writing.\nuser: Which colour?\nassistant: Red.\nuser: Still there?"
-	if told := hold("Still there?").Context.String(); told != want {
+	if told := hold(space, "Still there?").Context.String(); told != want {
 		t.Errorf("the model knows\n%s", told)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"reflect"
 	"slices"
@@ -63,6 +64,14 @@ func TestAnEndpointsKeyIsKeptHiddenAndStaysWithItsHost(t *testing.T) {
 
 	r.save("url", voicetest.New(t).URL)
 	contains(t, r.ring().Next("end").Text, "refused the key")
+}
+
+func TestAProviderThatCannotBeReachedSaysSo(t *testing.T) {
+	r := unset(t)
+	broken := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	defer broken.Close()
+	r.save("url", "ws://"+broken.Listener.Addr().String())
+	contains(t, r.ring().Next("end").Text, "cannot be reached. Check the server's network")
 }
 
 func TestWrongSettingsAreRefusedAndKeptInTheForm(t *testing.T) {

@@ -16,6 +16,7 @@ export const hush = () => window.speechSynthesis?.cancel();
 /** @param {Element} answer its prose is read, without code, tables and formulas */
 function say(answer) {
   const blocks = answer.querySelectorAll(':scope > .prose > :not(.code, pre, table, :has(table))');
+  // biome-ignore lint/performance/useDomNodeTextContent: textContent runs a list's items together
   const text = Array.from(blocks, (block) => /** @type {HTMLElement} */ (block).innerText).join('\n');
   // Chrome falls silent in a long utterance, so each sentence is one.
   for (const sentence of text.split(/(?<=[.!?])\s+|(?<=[。！？])|\n+/).filter((part) => part.trim())) {

@@ -123,7 +123,11 @@ function recognise() {
     draw('idle');
   };
   // Words that come after the message has gone would begin the next one with all of it.
-  byId('composer').addEventListener('submit', () => Object.assign(recogniser, { onresult: null }).stop(), { once: true });
+  const sent = () => {
+    recogniser.onresult = () => {};
+    end();
+  };
+  byId('composer').addEventListener('submit', sent, { once: true });
   finish = end;
   recogniser.start();
 }

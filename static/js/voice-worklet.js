@@ -1,4 +1,5 @@
 // Runs on the audio thread: turns the microphone into frames of PCM16 at the rate that is asked for.
+// biome-ignore-all lint/correctness/noUndeclaredVariables: that thread has globals of its own, which the type checker knows
 
 const FRAMES_PER_SECOND = 25;
 
