@@ -64,7 +64,6 @@ func TestTheDaysTokensRefuseEveryWayToAModel(t *testing.T) {
 	} {
 		ada.API.Post(path, body).Want(429, spent)
 	}
-	ada.API.Get("/t/"+id+"/voice/call").Want(429, spent)
 	ada.API.Post("/api/storage/test-cases/draft", fmt.Sprintf(`{"thread": %q, "message": %q, "propose": true}`, id, lastOf(answered).ID)).Want(200, spent)
 	ada.API.Post("/api/storage/test-cases/greet", `{"name": "Greet", "initialPrompt": "Hi", "expectedOutcomes": ["Greets"]}`).Want(201)
 	ada.API.Post("/api/storage/evaluation-runs", `{"testCaseIds": ["greet"], "targets": [{"model": "main"}]}`).Want(429, spent)

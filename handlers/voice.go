@@ -22,7 +22,7 @@ import (
 
 func (h *handlers) voiceRoutes(g *echo.Group) {
 	g.GET("/t/:id/voice", h.voicePanel)
-	g.GET("/t/:id/voice/call", h.call, h.withinLimit)
+	g.GET("/t/:id/voice/call", h.call) // a page cannot read why an upgrade was refused, so the call itself tells it of a limit
 	g.POST("/api/transcriptions", h.transcribe, h.withinLimit)
 	g.GET(settings.VoiceURL, h.voiceForm)
 	g.POST(settings.VoiceURL, h.saveVoice)
@@ -109,9 +109,6 @@ type transcription struct {
 
 // transcribe answers a WAV recording with its words.
 func (h *handlers) transcribe(c echo.Context) error {
-	if err := h.People.MayCall(ctx(c)); err != nil {
-		return err
-	}
 	dictation, err := h.Catalog.Dictation()
 	if err != nil {
 		return err

@@ -24,7 +24,16 @@ type Response struct {
 // Response waits for the client to ask for the next one.
 func (s *Session) Response() *Response {
 	s.t.Helper()
-	return next(s.monitor, &s.responses, "a request for a response")
+	r := next(s.monitor, &s.responses, "a request for a response")
+	// A response does not wait for the transcripts of what the model has heard, so they may have been given since.
+	s.change(func() {
+		for _, item := range s.items {
+			if i := slices.IndexFunc(r.Context, func(known Item) bool { return known.ID == item.ID }); i >= 0 {
+				r.Context[i].Text = item.Text
+			}
+		}
+	})
+	return r
 }
 
 // Reply says a text in a fifth of a second, and ends the response.
