@@ -98,8 +98,8 @@ func (y *confirmation) lastWord(ctx context.Context, after int64) (*thread.Messa
 
 // countdown runs on the server, between a confirmation and the plan's start. It ends with the call.
 type countdown struct {
-	done           <-chan time.Time // nil when there is none
-	plan thread.Plan
+	done  <-chan time.Time // nil when there is none
+	plan  thread.Plan
 	after int64
 }
 

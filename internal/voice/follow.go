@@ -183,11 +183,11 @@ func (c *call) noteTools(m *thread.Message) {
 // retell turns a message into items. A delegated answer is left out, since its report stands for it.
 func retell(m *thread.Message) (items []realtime.Item) {
 	if m.Role == thread.RoleUser {
-		text := clip(m.Text, maxMessage)
+		lines := []string{clip(m.Text, maxMessage)}
 		for _, a := range m.Attachments {
-			text += fmt.Sprintf("\n(Attached %q, which you cannot open.)", a.Name)
+			lines = append(lines, fmt.Sprintf("(Attached %q, which you cannot open.)", a.Name))
 		}
-		if text != "" {
+		if text := strings.Join(lines, "\n"); text != "" {
 			items = append(items, realtime.UserText(text))
 		}
 	}

@@ -25,7 +25,7 @@ func TestThePromptAndTheToolsComeFromTheWorkspace(t *testing.T) {
 	settings := r.dial().session.Settings()
 	contains(t, settings.Instructions, `"shop"`, r.Folder, "cart.go", `"coder"`, "shell", "I'll run the tests", "confirm_plan")
 	offered := settings.ToolNames()
-	for _, name := range strings.Fields("send_task agent_status agent_history list_threads create_thread switch_thread read_board add_task add_note set_plan confirm_plan read_file") {
+	for name := range strings.FieldsSeq("send_task agent_status agent_history list_threads create_thread switch_thread read_board add_task add_note set_plan confirm_plan read_file") {
 		if !slices.Contains(offered, name) {
 			t.Errorf("no %s in %v", name, offered)
 		}

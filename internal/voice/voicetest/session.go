@@ -122,7 +122,7 @@ func (s *Session) serve() {
 			var r request
 			strict := json.NewDecoder(bytes.NewReader(data))
 			strict.DisallowUnknownFields()
-			broken := ""
+			var broken string
 			if err := strict.Decode(&r); err != nil {
 				broken = err.Error()
 			} else {
