@@ -89,7 +89,7 @@ func (w *accessWorld) create(path, body string, status int) string {
 
 func (w *accessWorld) makeThread() {
 	ada, has := w.ada.API, w.things
-	id := ada.NewThread(api.NewThread{Title: "The " + adasSecret})
+	id := ada.NewThread(api.NewThread{Title: "The sighting of a " + adasSecret})
 	has["thread"], has["question"] = id, "first"
 	has["blob"] = servertest.Decode[thread.Attachment](ada.Upload(id, "birds.txt", []byte(adasSecret)).Want(201)).Blob
 	ada.Post("/api/threads/"+id+"/messages", w.fill(`{"id": "first", "text": "A sighting of a {secret}", "attachments": ["{blob}"]}`)).Want(202)
