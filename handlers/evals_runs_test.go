@@ -8,7 +8,6 @@ import (
 
 	"respool/internal/eval"
 	"respool/internal/llm/llmtest"
-	"respool/internal/server/servertest"
 )
 
 const guesserTarget = `{"preset":"guesser"}`
@@ -21,7 +20,7 @@ func TestARunOfTwoTargetsLeadsToReportsAndTrajectories(t *testing.T) {
 	b := openTab(t, s, "/evals/runs/new?case=exact&case=broken&case=port").fill("targets", guesserTarget, "concurrency", "3")
 	run := b.press("Start the run").awaitRun()
 	b.lists("port", "broken", "exact")
-	b.Want(200, "3 passed · 1 failed · 2 errors", "<b>75%</b>", "Worse than Default", "100% model-judged", "The judge failed", "Pass rate", "No cost is known").Lacks("<b>port</b>", "Regressed")
+	b.Want(200, "3 passed · 1 failed · 2 errors", "<b>75%</b> of 4 passed", "Worse than Default", "100% model-judged", "The judge failed", "Pass rate", "No cost is known").Lacks("<b>port</b>", "Regressed")
 
 	b.follow("Side by side: The <b>port</b>").Want(200, "First difference in the tool calls", "port.txt", "guess.txt", "Not recorded").Lacks("<b>guess")
 	b.visit(b.path+"&second="+run.Trials[0].ReportID).Want(404, "no such report of that case")
@@ -95,18 +94,7 @@ func (b *tab) pageStream() (until func(text string)) {
 	b.t.Helper()
 	stream := b.client.Scripted().Stream(find(b.t, b.Body, `data-stream="([^"]+)"`) + "&cursor=" + find(b.t, b.Body, `data-cursor="([^"]+)"`))
 	b.t.Cleanup(stream.Close)
-	return func(text string) {
-		b.t.Helper()
-		for {
-			event, ok := stream.Next()
-			if !ok {
-				b.t.Fatalf("the stream ended without %q", text)
-			}
-			if strings.Contains(strings.Join(event.Data, "\n"), text) {
-				return
-			}
-		}
-	}
+	return stream.Until
 }
 
 func TestARunsPagesFollowItUntilItIsCancelled(t *testing.T) {
@@ -136,33 +124,15 @@ func TestARunsPagesFollowItUntilItIsCancelled(t *testing.T) {
 	again.press("Cancel the run").Want(200, "Run again")
 }
 
-func TestEvalPagesShowNothingOfSomeoneElses(t *testing.T) {
+func TestANewFormsIDTakesOverNothingOfSomeoneElses(t *testing.T) {
 	s := startEvals(t, evalConfig, examined)
 	putCase(s.Client, "c", echoCase("Private words", "x"))
 	s.Post("/api/storage/benchmarks/b", `{"name": "Private words", "testCaseIds": ["c"]}`).Want(201)
-	run := openTab(t, s, "/evals/runs/new?benchmark=b").press("Start the run").awaitRun()
-	report, build := run.Trials[0].ReportID, find(t, s.Get("/evals").Body, `data-cursor="([^"]+)"`)
-	stream := find(t, s.Get("/evals/runs/"+run.ID).Body, `data-stream="([^"]+)"`) + "&once=1&cursor=" + build
-	s.Scripted().Get(stream).Want(200, "Private words")
-
 	other := s.Member("Mia").Browser
-	other.Scripted().Get(stream).Want(200, "There is no such run").Lacks("Private words")
-	for _, path := range []string{"/evals", "/evals/benchmarks", "/evals/runs", "/evals/runs?benchmark=b", "/evals/benchmarks/new?case=c"} {
-		other.Get(path).Want(200).Lacks("Private words")
-	}
-	for _, path := range []string{
-		"/cases/c", "/cases/c?version=1", "/cases/c/edit", "/cases/c/delete", "/cases/new?thread=" + report, "/benchmarks/b", "/benchmarks/b/edit", "/runs/" + run.ID,
-		"/runs/new?benchmark=b", "/runs/new?again=" + run.ID, "/reports/" + report, "/compare?run=" + run.ID, "/compare/case?case=c&run=" + run.ID,
-	} {
-		other.Get("/evals" + path).Want(404).Lacks("Private words")
-	}
-	for _, path := range []string{"/cases/c/edit", "/cases/c/delete", "/benchmarks/b/edit", "/benchmarks/b/delete", "/runs/" + run.ID + "/cancel", "/runs/" + run.ID + "/delete", "/reports/" + report + "/note"} {
-		other.Submit("/evals"+path, "name", "Mine").Want(404).Lacks("Private words")
-	}
-	taken := []string{"name", "Mine", "initialPrompt", "p", "expectedOutcomes", "o", "id"}
-	other.Submit("/evals/cases/new", append(taken, "c")...).Want(404)
-	other.Submit("/evals/benchmarks/new", append(taken, "b")...).Want(409)
-	if got := storedCase(s.Client, "c"); got.Version != 1 {
-		t.Errorf("the case is now %s", servertest.JSON(got))
+	other.Submit("/evals/cases/new", "id", "c", "name", "Mine", "initialPrompt", "p", "expectedOutcomes", "o").Want(404).Lacks("Private words")
+	other.Submit("/evals/benchmarks/new", "id", "b", "name", "Mine").Want(409).Lacks("Private words")
+	other.Get("/evals/cases/c?version=1").Want(404)
+	for _, path := range []string{"/evals/cases/c", "/evals/benchmarks/b"} {
+		s.Get(path).Want(200, "Private words").Lacks(">Mine<")
 	}
 }

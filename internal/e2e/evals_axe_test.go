@@ -9,7 +9,8 @@ func TestAxeFromAnAnswerToAReport(t *testing.T) { testAnAnswer(t, 1280, (*tab).a
 func TestAxeOnTheListsOfEvalsAndAComparison(t *testing.T) {
 	s := start(t, echo)
 	b := s.open("/evals")
-	b.auditAll(state{name: "no cases"}, state{name: "the import of cases", path: "/evals/import"})
+	b.audit("no cases")
+	b.goTo("/evals/import").audit("the import of cases")
 	s.Post("/api/storage/test-cases/bulk", `{"benchmark": "Set", "testCases": [
 		{"name": "Passes", "initialPrompt": "yes", "labels": ["smoke"], "realTools": true, "checks": [{"type": "contains", "value": "yes"}]},
 		{"name": "Fails", "initialPrompt": "no", "checks": [{"type": "contains", "value": "yes"}]},

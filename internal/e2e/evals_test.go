@@ -108,7 +108,7 @@ func TestSelectedCasesBecomeABenchmarkWhoseRunIsCancelled(t *testing.T) {
 	b.press(kb.Enter)
 	b.count(".records li", 3)
 	b.gone(".pick-bar")
-	b.click(".pick")
+	b.click(".records li:first-child .pick")
 	b.see(".picked", "1 selected")
 	b.click(".pick-bar button", "New benchmark")
 	b.fill("#f-name", "Fruit")

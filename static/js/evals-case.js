@@ -13,7 +13,8 @@ on('click', '.add-row', (button, event) => {
 });
 
 on('click', '.remove-row', (button) => {
-  /** @type {HTMLElement} */ (button.closest('.group')?.querySelector('.add-row')).focus();
+  const group = /** @type {Element} */ (button.closest('.group'));
+  /** @type {HTMLElement} */ (group.querySelector('.add-row')).focus();
   button.closest('.entry')?.remove();
 });
 
