@@ -119,6 +119,7 @@ func TestSelectedCasesBecomeABenchmarkWhoseRunIsCancelled(t *testing.T) {
 	b.reads(".what b", "Apples", "Plums")
 
 	b.click(".lead a", "Run")
+	b.expect("400 (Bad Request)")
 	b.click(".targets label", "Default")
 	b.click(".actions .primary")
 	b.see("#run-form [role=alert]", "Choose at least one")
