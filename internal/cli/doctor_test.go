@@ -75,7 +75,7 @@ func TestWhatInitWritesWorks(t *testing.T) {
 }
 
 func TestEveryCommandHasAnExampleAndEveryClientCommandJSON(t *testing.T) {
-	for _, name := range strings.Fields("ask threads watch search share import export list run benchmark init doctor open stop version") {
+	for name := range strings.FieldsSeq("ask threads watch search share import export list run benchmark init doctor open stop version") {
 		help := run(t, name+" --help", nil, nil)
 		if help.status != 0 || !strings.Contains(help.stdout, "Examples:") || !strings.Contains(help.stdout, "--json") {
 			t.Errorf("%s: got %+v", name, help)

@@ -109,16 +109,16 @@ func listShares(ctx context.Context, s *session, id string) error {
 	}
 	// A table would cut the addresses short.
 	for _, share := range list.Shares {
-		about := "thread " + share.Thread
+		about := []string{"thread " + share.Thread}
 		for _, trait := range []struct {
 			has  bool
 			text string
 		}{{share.Live, "live"}, {share.Steps, "with steps"}, {share.HasPassword, "password"}, {share.ExpiresAt > 0, "until " + date(share.ExpiresAt)}} {
 			if trait.has {
-				about += ", " + trait.text
+				about = append(about, trait.text)
 			}
 		}
-		s.Out.Println(screen.Plain.Of(share.ID), screen.Dim.Of("  "+about), screen.Plain.Of("\n  "+share.URL))
+		s.Out.Println(screen.Plain.Of(share.ID), screen.Dim.Of("  "+strings.Join(about, ", ")), screen.Plain.Of("\n  "+share.URL))
 	}
 	return nil
 }

@@ -83,15 +83,15 @@ func (r Result) trialsOf(target int) (trials []eval.Trial) {
 
 // brief tells why a trial did not pass, which in a CI log may be all that is left of the run.
 func brief(t eval.Trial, report eval.Report) string {
-	text := screen.Line(t.Reason)
+	lines := []string{screen.Line(t.Reason)}
 	if t.Verdict == eval.Failed && report.Judgement != nil {
 		for _, o := range report.Judgement.Outcomes {
 			if o.Score < 1 {
-				text += "\n" + screen.Line(outcome(o))
+				lines = append(lines, screen.Line(outcome(o)))
 			}
 		}
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func outcome(o eval.OutcomeScore) string {
