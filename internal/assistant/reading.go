@@ -116,11 +116,11 @@ func (r *reading) withoutModel() string {
 	if len(r.passages) == 0 {
 		return lead + "Nothing in the manual matches these words; try others."
 	}
-	text := lead + "This is what the manual says."
+	parts := []string{lead + "This is what the manual says."}
 	for _, p := range r.passages[:min(len(r.passages), 2)] {
-		text += "\n\n### " + p.Label() + "\n\n" + p.Text
+		parts = append(parts, "### "+p.Label(), p.Text)
 	}
-	return text
+	return strings.Join(parts, "\n\n")
 }
 
 // sources is the widget that links to the sections that were read, or nothing when none were.

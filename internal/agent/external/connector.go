@@ -134,7 +134,7 @@ func (r *run) request(ctx context.Context, answer *thread.Message) (Request, err
 			return Request{}, fmt.Errorf("read the thread: %w", err)
 		}
 		if m.Role == thread.RoleDivider {
-			start += " " + m.ID
+			start = r.turn.Thread + " " + m.ID
 			break
 		}
 		if len(earlier) <= maxWalk {

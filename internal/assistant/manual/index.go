@@ -46,6 +46,8 @@ type index struct {
 var filler = strings.Fields("respool happen get need use want keep pleas tell would could mean possibl work")
 
 // akin joins stems that the stemmer keeps apart, and everyday words to the manual's.
+//
+//nolint:misspell // these are stems
 var akin = map[string]string{
 	"ad": "add", "failur": "fail", "chat": "thread", "convers": "thread", "mobil": "phone", "iphon": "phone", "mic": "microphon",
 	"colleagu": "member", "teammat": "member", "login": "sign",
