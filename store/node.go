@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// A node says every beat that it is alive, and is given up on when it has not for NodeLifetime.
-	beat         = time.Second
+	// beat is how often a node says that it is alive.
+	beat = time.Second
+	// NodeLifetime is how long a node may be silent before it is given up on.
 	NodeLifetime = 10 * time.Second
 	// choreLimit bounds each of a node's own statements, which the next beat repeats.
 	choreLimit = 3 * time.Second

@@ -110,7 +110,7 @@ func (n *node) receive(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer conn.Close(ctx) //nolint:errcheck // it has failed already, or the node is leaving
+	defer conn.Close(ctx)
 	if _, err = conn.Exec(ctx, `LISTEN `+channel); err == nil {
 		n.store.Wakes.WakeAll() // for what happened while nobody listened
 		n.tried()

@@ -36,11 +36,6 @@ func check(t rapid.TB, err error) {
 	}
 }
 
-func openAt(t *testing.T, path string) *store.Store {
-	t.Helper()
-	return database(path).open(t)
-}
-
 // database is a SQLite file's path or a PostgreSQL URL.
 type database string
 
