@@ -333,6 +333,8 @@ var routeTable = []routeEntry{
 	{"POST /api/server/stop", adminsOnly, notTried, ""},
 	{"GET /setup", adminsOnly, 200, ""},
 	{"POST /setup", adminsOnly, 404, ""},
+	{"GET /live?page=agents&workspace={workspace}&cursor={build}..0", adminsOnly, 200, ""},
+	{"GET /live?page=servers&workspace={workspace}&cursor={build}..0", adminsOnly, 200, ""},
 	{"GET /settings/rules", adminsOnly, 200, ""},
 	{"POST /settings/rules/revoke", adminsOnly, 404, ""},
 	{"GET /settings/voice", adminsOnly, 200, ""},

@@ -70,6 +70,9 @@ func (h *handlers) live(c echo.Context) error {
 	}
 	v := &viewer{handlers: h, c: c, regions: live.Regions{Prints: cursor.Regions}, shown: &live.Snapshot{}}
 	v.watch = watch{c.QueryParam("page"), c.QueryParam("workspace"), c.QueryParam("thread"), c.QueryParam("leaf"), queryChoice(c)}
+	if (v.watch.page == pageAgents || v.watch.page == pageServers) && !account.From(ctx(c)).IsAdmin() {
+		return reply(c, http.StatusForbidden, frame{Go: "/"})
+	}
 
 	own, lists, settings := h.Store.Wakes.Watch(v.thread), h.Store.Wakes.Watch(store.TopicThreads), h.Store.Wakes.Watch(store.TopicSettings)
 	defer own.Close()
