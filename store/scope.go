@@ -19,9 +19,9 @@ func viewer(ctx context.Context) string { return account.From(ctx).ID }
 // actor is the person whom a new row belongs to.
 func actor(ctx context.Context) string { return cmp.Or(viewer(ctx), account.Owner) }
 
-// isShared is the condition that a row of threads, under that alias, is open to everyone.
+// isShared is the condition that a row of threads, under that alias, is open to everyone. Only a chat can be.
 func isShared(alias string) string {
-	return `(` + alias + `.purpose <> 'assistant' AND EXISTS (SELECT 1 FROM workspaces w WHERE w.id = ` + alias + `.workspace AND w.shared))`
+	return `(` + alias + `.purpose = '' AND EXISTS (SELECT 1 FROM workspaces w WHERE w.id = ` + alias + `.workspace AND w.shared))`
 }
 
 // visibleTo is the condition that a row of threads may be seen by the viewer in that parameter.

@@ -11,8 +11,8 @@ import (
 const threadColumns = `id, workspace, owner, purpose, title, title_source, preset, model, agent, pinned, archived, updated_at,
 	seq, status, leaf, input_tokens, output_tokens, cost, priced, unpriced, context_used, context_size,
 	board_seq, own_message, own_agent, own_waiting, delegated_message, delegated_agent, delegated_waiting,
-	purpose <> 'assistant' AND (SELECT w.shared FROM workspaces w WHERE w.id = threads.workspace),
-	COALESCE((SELECT p.name FROM workspaces w, people p WHERE w.id = threads.workspace AND w.shared AND p.id = threads.owner AND threads.purpose <> 'assistant'), '')`
+	purpose = '' AND (SELECT w.shared FROM workspaces w WHERE w.id = threads.workspace),
+	COALESCE((SELECT p.name FROM workspaces w, people p WHERE w.id = threads.workspace AND w.shared AND p.id = threads.owner AND threads.purpose = ''), '')`
 
 func scanThread(rows *sql.Rows, t *thread.Thread) error {
 	own, delegated := &t.Runs[thread.Own], &t.Runs[thread.Delegated]

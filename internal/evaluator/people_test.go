@@ -10,7 +10,7 @@ import (
 )
 
 func TestEachPersonSeesOnlyTheirOwn(t *testing.T) {
-	s, owner := start(t, st.Channel, llmtest.Say("x"))
+	s, owner := start(t, st.Channel+"workspaces: [{name: team, shared: true}]", llmtest.Say("x"))
 	ada, bob := &client{s.Member("Ada").API, t}, &client{s.Member("Bob").API, t}
 	spec := checked("Private", "contains: x")
 	b := ada.benchmark(spec)

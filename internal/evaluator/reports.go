@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"respool/internal/account"
 	"respool/internal/eval"
 	"respool/internal/fault"
 	"respool/store"
@@ -142,8 +141,7 @@ func (s *Service) DeleteReport(ctx context.Context, id string) error {
 
 func (s *Service) eraseReport(ctx context.Context, r eval.Report) error {
 	if r.Thread != "" {
-		// The person may have lost sight of the thread's workspace since.
-		if err := s.opts.Runs.Delete(account.AsServer(ctx), r.Thread); err != nil && !errors.Is(err, store.ErrNotFound) {
+		if err := s.opts.Runs.Delete(ctx, r.Thread); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
 	}
