@@ -29,8 +29,7 @@ func (s *Service) AdmitRun(ctx context.Context, l *store.Log) error {
 			return errSpent(used, limits.DailyTokens)
 		}
 	}
-	// An eval bounds its own concurrency, and a refusal would be judged as a failed case.
-	if limits.Runs == 0 || l.Thread.Purpose == thread.ForEval {
+	if limits.Runs == 0 {
 		return nil
 	}
 	work, err := l.WorkFor(p.ID)
@@ -43,6 +42,7 @@ func (s *Service) AdmitRun(ctx context.Context, l *store.Log) error {
 	return nil
 }
 
+// busyThreads leaves out the trials of evals, which are counted apart.
 func busyThreads(work []store.Work, except string) int {
 	busy := map[string]bool{}
 	for _, w := range work {

@@ -109,13 +109,13 @@ func (s *Service) arrive(ctx context.Context, c claims, invitationHash string) (
 		return p, err
 	}
 	email, _ := cleanEmail(c.Email) // one can do without
-	local, domain, _ := strings.Cut(email, "@")
+	local, _, _ := strings.Cut(email, "@")
 	invitation := account.Invitation{Role: account.Member}
 	if invitationHash != "" {
 		if invitation, err = s.invitation(ctx, invitationHash); err != nil {
 			return p, err
 		}
-	} else if !bool(c.Verified) || !slices.ContainsFunc(s.OIDC.AllowedDomains, func(d string) bool { return strings.EqualFold(d, domain) }) {
+	} else if email == "" || !bool(c.Verified) || !s.allowsDomain(c.Email) {
 		return p, fault.New(fault.Forbidden, "That account is not connected to anyone here. Ask an admin for an invitation, or sign in another way and connect it in Settings.")
 	}
 
@@ -127,6 +127,12 @@ func (s *Service) arrive(ctx context.Context, c claims, invitationHash string) (
 		err = fault.New(fault.Conflict, "Someone here already has the address %s. If that is you, sign in another way and connect %s in Settings.", email, s.OIDC.Title())
 	}
 	return p, err
+}
+
+// allowsDomain takes the address as the provider gave it, because lower case turns some other domains' letters into ASCII.
+func (s *Service) allowsDomain(email string) bool {
+	_, domain, _ := strings.Cut(strings.TrimSpace(email), "@")
+	return slices.ContainsFunc(s.OIDC.AllowedDomains, func(d string) bool { return len(d) == len(domain) && strings.EqualFold(d, domain) })
 }
 
 // Connected reports whether a person can sign in with the provider that the server has now.

@@ -36,11 +36,13 @@ func startSSO(t *testing.T, secret string) sso {
 	t.Helper()
 	provider := httptest.NewUnstartedServer(nil)
 	issuer := "http://" + provider.Listener.Addr().String()
-	config := fmt.Sprintf(`oidc: {name: Acme, issuer: %q, clientID: respool, clientSecret: %q, allowedDomains: [acme.test]}`, issuer, secret)
+	config := fmt.Sprintf(`oidc: {name: Acme, issuer: %q, clientID: respool, clientSecret: %q, allowedDomains: [acme.test, mail.test]}`, issuer, secret)
 	s := servertest.Start(t, config, llmtest.Say())
 
 	users := directory{}
-	for name, email := range map[string]string{"ada": "Ada@acme.test", "unverified": "u@acme.test", "guest": "guest@other.test", "bob": "bob@acme.test"} {
+	for name, email := range map[string]string{
+		"ada": "Ada@acme.test", "unverified": "u@acme.test", "guest": "guest@other.test", "bob": "bob@acme.test", "lookalike": "l@ma\u0130l.test",
+	} {
 		users[name] = &storage.User{ID: name, Username: name, Password: "pw", FirstName: name, LastName: "<Lee>", Email: email, EmailVerified: name != "unverified"}
 	}
 	client := storage.NativeClient("respool", s.URL+"/login/oidc/callback")
@@ -111,6 +113,7 @@ func TestOthersNeedAnInvitation(t *testing.T) {
 	s := startSSO(t, "dummy-client-secret")
 	s.trip(s.Stranger(), "unverified").Want(403, "Ask an admin for an invitation")
 	s.trip(s.Stranger(), "guest").Want(403, "Ask an admin for an invitation")
+	s.trip(s.Stranger(), "lookalike").Want(403, "Ask an admin for an invitation")
 
 	code := strings.TrimPrefix(servertest.Decode[api.Invitation](s.Post("/api/invitations", `{"role": "admin"}`).Want(201)).Path, "/join/")
 	guest := s.Stranger()
