@@ -8,9 +8,6 @@ import (
 	"respool/internal/thread"
 )
 
-// uploadLifetime is how long an upload that no message carries is kept.
-const uploadLifetime = 7 * 24 * time.Hour
-
 // Blob is a stored file.
 type Blob struct {
 	thread.Attachment
@@ -22,12 +19,19 @@ type Blob struct {
 func (s *Store) PutBlob(ctx context.Context, threadID, name, mediaType string, data []byte) (thread.Attachment, error) {
 	a := thread.Attachment{Blob: NewID(), Name: name, MediaType: mediaType, Size: int64(len(data))}
 	return a, s.writeBulk(ctx, func(tx *tx) error {
-		if err := tx.do(`DELETE FROM blobs WHERE thread IS NULL AND created_at < $1`, tx.now-uploadLifetime.Milliseconds()); err != nil {
-			return err
-		}
 		return tx.do(`INSERT INTO blobs (id, thread, name, media_type, size, created_at, data, uploader) VALUES ($1, NULLIF($2, ''), $3, $4, $5, $6, $7, $8)`,
 			a.Blob, threadID, name, mediaType, a.Size, tx.now, notNull(data), actor(ctx))
 	})
+}
+
+// ExpireUploads erases the uploads from before a time that no message carries.
+func (s *Store) ExpireUploads(ctx context.Context, before time.Time) error {
+	const expired = ` FROM blobs WHERE thread IS NULL AND created_at < $1`
+	due, err := one(ctx, s.queries, scanValue[bool], `SELECT EXISTS (SELECT 1`+expired+`)`, before.UnixMilli())
+	if err != nil || !due {
+		return err
+	}
+	return s.erase(ctx, func(tx *tx) error { return tx.do(`DELETE`+expired, before.UnixMilli()) })
 }
 
 // Blob reads a file of a thread, or an upload when threadID is empty.

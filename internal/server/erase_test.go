@@ -2,8 +2,11 @@ package server_test
 
 import (
 	"bytes"
+	"database/sql"
+	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -54,6 +57,24 @@ func TestADeletedThreadIsInNoFile(t *testing.T) {
 		eventually(t, marker+" to go", func() bool { return !onDisk(s.Data, marker) })
 	}
 	s.Get("/api/search?q=keptmarker").Want(200, kept)
+}
+
+func TestAnUploadThatWasNeverSentIsErasedAfterAWeek(t *testing.T) {
+	s := servertest.Start(t, servertest.Channel, llmtest.Say("Yes."))
+	id := s.NewThread(api.NewThread{})
+	sent := askWithFile(t, s.Client, id, "Read", "sentmarker")
+	s.Upload(id, "old.txt", []byte("oldmarker")).Want(201)
+	s.Upload(id, "new.txt", []byte("newmarker")).Want(201)
+	s.WhileStopped(func() {
+		db, err := sql.Open("sqlite", filepath.Join(s.Data, "respool.db")+"?_pragma=secure_delete(1)")
+		succeed(t, err)
+		_, err = db.ExecContext(t.Context(), `UPDATE blobs SET created_at = $1 WHERE name <> 'new.txt'`, time.Now().AddDate(0, 0, -8).UnixMilli())
+		succeed(t, errors.Join(err, db.Close()))
+	})
+	eventually(t, "the old upload to go", func() bool { return !onDisk(s.Data, "oldmarker") })
+	if s.Get(sent).Want(200, "sentmarker"); !onDisk(s.Data, "newmarker") {
+		t.Error("the new upload is gone too")
+	}
 }
 
 func TestRetentionErasesQuietThreadsThatAreNotPinned(t *testing.T) {

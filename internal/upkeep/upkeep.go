@@ -1,4 +1,4 @@
-// Package upkeep does the database's chores: it expires old threads, and finishes erasing deleted ones.
+// Package upkeep does the database's chores: it expires old threads and unsent uploads, and finishes erasing deleted ones.
 package upkeep
 
 import (
@@ -12,6 +12,8 @@ import (
 const (
 	expiryPeriod = time.Hour
 	retryDelay   = time.Minute
+	// uploadLifetime is how long an upload that no message carries is kept.
+	uploadLifetime = 7 * 24 * time.Hour
 )
 
 // Start does the chores now and whenever they are due, until stop is called. A retention of zero keeps threads for ever.
@@ -22,15 +24,13 @@ func Start(db *store.Store, retention time.Duration, log *slog.Logger) (stop fun
 		defer close(ended)
 		defer erased.Close()
 		for ctx.Err() == nil {
-			var due <-chan time.Time
+			pause := expiryPeriod
 			if err := chores(ctx, db, retention, log); err != nil && ctx.Err() == nil {
 				log.Warn("cannot finish erasing threads; will try again", "error", err)
-				due = time.After(retryDelay)
-			} else if retention > 0 {
-				due = time.After(expiryPeriod)
+				pause = retryDelay
 			}
 			select {
-			case <-due:
+			case <-time.After(pause):
 			case <-erased.C:
 			case <-ctx.Done():
 			}
@@ -48,6 +48,9 @@ func chores(ctx context.Context, db *store.Store, retention time.Duration, log *
 		if err != nil {
 			return err
 		}
+	}
+	if err := db.ExpireUploads(ctx, time.Now().Add(-uploadLifetime)); err != nil {
+		return err
 	}
 	return db.Scrub(ctx)
 }
