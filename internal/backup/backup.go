@@ -25,6 +25,8 @@ var kept = []string{"secret.key", "vapid.key", "token", "evals"}
 
 const (
 	databaseFile = "respool.db"
+	// postgresMark is in a data folder whose database is PostgreSQL. A SQLite file beside it is out of date.
+	postgresMark = "on-postgres"
 	// folder, inside the data folder, has the automatic backups and what a restore has replaced.
 	folder         = "backups"
 	automatic      = "before-upgrade-"
@@ -39,11 +41,27 @@ func (in Installation) location() store.Location {
 	return store.Location{Path: filepath.Join(in.Dir, databaseFile), URL: in.Database}
 }
 
+// Mark notes in the data folder which kind of database is in use, for a command that is run without the config.
+func (in Installation) Mark() error {
+	path := filepath.Join(in.Dir, postgresMark)
+	if in.Database == "" {
+		return ignoreMissing(os.Remove(path))
+	}
+	return os.WriteFile(path, nil, 0o600)
+}
+
 // Name suggests a file name for a backup that is made now.
 func Name() string { return "respool-" + time.Now().UTC().Format(stamp) + ".zip" }
 
 // Write makes a backup, which may be of a running server. The file appears whole or not at all, and replaces none.
 func (in Installation) Write(ctx context.Context, path string) error {
+	if _, err := os.Stat(filepath.Join(in.Dir, postgresMark)); err == nil && in.Database == "" {
+		return fmt.Errorf("the server of %s uses PostgreSQL; name its config file with --config", in.Dir)
+	}
+	return in.write(ctx, path)
+}
+
+func (in Installation) write(ctx context.Context, path string) error {
 	if _, err := os.Stat(filepath.Join(in.Dir, kept[0])); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is not the data folder of a Respool server; choose it with --data", in.Dir)
 	}
@@ -107,7 +125,7 @@ func (in Installation) BeforeUpgrade(ctx context.Context) (path string, err erro
 	path = filepath.Join(dir, fmt.Sprintf("%s%04d.zip", automatic, version))
 	// An earlier one of this version is replaced only by one that is whole.
 	if err = errors.Join(os.MkdirAll(dir, 0o700), ignoreMissing(os.Remove(path+".new"))); err == nil {
-		err = in.Write(ctx, path+".new")
+		err = in.write(ctx, path+".new")
 	}
 	if err == nil {
 		err = os.Rename(path+".new", path)

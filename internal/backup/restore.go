@@ -108,5 +108,5 @@ func (in Installation) swap(staging string) (replaced string, err error) {
 			return replaced, err
 		}
 	}
-	return replaced, nil
+	return replaced, in.Mark()
 }

@@ -31,13 +31,13 @@ func succeed(t *testing.T, err error) {
 	}
 }
 
-// folderCommand runs backup or restore, and checks its exit status and that it printed a text.
+// folderCommand runs a command on a data folder, and checks its exit status and that it printed a text.
 func folderCommand(t *testing.T, status int, text string, args ...string) {
 	t.Helper()
 	var out strings.Builder
 	got := cli.Main(t.Context(), args, cli.Program{
 		Stdout: &out, Stderr: &out, Getenv: func(string) string { return "" },
-		FolderCommands: []cli.FolderCommand{server.BackupCommand(), server.RestoreCommand()},
+		FolderCommands: []cli.FolderCommand{server.BackupCommand(), server.RestoreCommand(), server.MoveCommand()},
 	})
 	if got != status || !strings.Contains(out.String(), text) {
 		t.Fatalf("%v: status %d, %q; want %d, %q", args, got, out.String(), status, text)

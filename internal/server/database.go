@@ -41,7 +41,8 @@ type keys struct {
 
 // openDatabase opens the database that the config chooses, and returns the keys that go with it.
 func openDatabase(ctx context.Context, opts cli.ServeOptions, dir *datadir.Dir, log *slog.Logger) (*store.Store, keys, error) {
-	saved, err := backup.Installation{Dir: opts.DataDir, Database: opts.Config.Database}.BeforeUpgrade(ctx)
+	installation := backup.Installation{Dir: opts.DataDir, Database: opts.Config.Database}
+	saved, err := installation.BeforeUpgrade(ctx)
 	if err != nil {
 		return nil, keys{}, err
 	}
@@ -50,7 +51,7 @@ func openDatabase(ctx context.Context, opts cli.ServeOptions, dir *datadir.Dir, 
 	}
 	if opts.Config.Database == "" {
 		own, err := readKeys(dir, opts.Token)
-		if err != nil {
+		if err = errors.Join(err, installation.Mark()); err != nil {
 			return nil, own, err
 		}
 		db, err := store.Open(ctx, dir.Path(databaseFile))
@@ -63,6 +64,9 @@ func openDatabase(ctx context.Context, opts cli.ServeOptions, dir *datadir.Dir, 
 	agreed, err := agreeOnKeys(ctx, db, dir, opts.Token)
 	if err == nil && opts.Token == "" {
 		err = dir.SetSecret(tokenFile, agreed.Token) // where the client commands look
+	}
+	if err == nil {
+		err = installation.Mark()
 	}
 	if err != nil {
 		return nil, keys{}, errors.Join(err, db.Close())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"respool/internal/backup"
 	"respool/internal/cli"
 	"respool/internal/datadir"
 	"respool/store"
@@ -47,12 +48,22 @@ func move(cmd *cobra.Command, _ []string, folder cli.Folder) (err error) {
 	if err != nil {
 		return err
 	}
+	saved, err := backup.Installation{Dir: folder.DataDir}.BeforeUpgrade(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if saved != "" {
+		cmd.PrintErrln("The SQLite database is upgraded first. As it was, it is in", saved)
+	}
 	db, err := store.Open(cmd.Context(), path)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	moved, err := db.MoveTo(cmd.Context(), folder.Config.Database, map[string][]byte{sharedKeys: sealed})
+	if err == nil {
+		err = backup.Installation{Dir: folder.DataDir, Database: folder.Config.Database}.Mark()
+	}
 	if err != nil {
 		return err
 	}
