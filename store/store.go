@@ -9,7 +9,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -56,6 +58,9 @@ type Store struct {
 
 // Open opens or creates the SQLite database at path and migrates it.
 func Open(ctx context.Context, path string) (*Store, error) {
+	if err := createPrivate(path); err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
 	writeDB, err := sql.Open("sqlite", dsn(path, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(1)", "secure_delete(1)", "journal_size_limit(4194304)"))
 	if err != nil {
 		return nil, err
@@ -74,6 +79,17 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	s.readers.SetMaxIdleConns(readConnections)
 	s.queries = queries{&statements{db: s.readers}, sqliteIndex{}}
 	return s, nil
+}
+
+// createPrivate makes a new database's file, which SQLite would let every user read. Its log gets the same mode.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 func dsn(path string, pragmas ...string) string {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -57,6 +58,21 @@ func TestADeletedThreadIsInNoFile(t *testing.T) {
 		eventually(t, marker+" to go", func() bool { return !onDisk(s.Data, marker) })
 	}
 	s.Get("/api/search?q=keptmarker").Want(200, kept)
+}
+
+func TestNoOtherUserCanReadAFileOfTheDataFolder(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it has no file modes")
+	}
+	s := servertest.Start(t, servertest.Channel, llmtest.Say("Yes."))
+	s.Ask(s.NewThread(api.NewThread{}), "Private?")
+	entries, err := os.ReadDir(s.Data)
+	succeed(t, err)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Mode()&0o077 != 0 {
+			t.Errorf("%s has the mode %v", entry.Name(), info.Mode())
+		}
+	}
 }
 
 func TestAnUploadThatWasNeverSentIsErasedAfterAWeek(t *testing.T) {
