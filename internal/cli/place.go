@@ -95,7 +95,8 @@ func (f *placeFlags) configFile() string {
 	if f.filename != "" {
 		return config.ExpandHome(f.filename, config.Home(f.getenv))
 	}
-	if _, err := os.Stat(defaultConfigFile); errors.Is(err, fs.ErrNotExist) {
+	// Under sudo -u, the working folder is often one that the user may not look into.
+	if _, err := os.Lstat(defaultConfigFile); errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return ""
 	}
 	return defaultConfigFile
