@@ -4,8 +4,6 @@ package main
 import (
 	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"respool/internal/cli"
 	"respool/internal/server"
@@ -14,12 +12,10 @@ import (
 const version = "0.1.0"
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	serve := func(ctx context.Context, opts cli.ServeOptions) error {
 		return server.Serve(ctx, opts, server.Process{Version: version, Environ: os.Environ(), Stdout: os.Stdout, Stderr: os.Stderr})
 	}
-	os.Exit(cli.Main(ctx, os.Args[1:], cli.Program{
+	os.Exit(cli.Main(cli.UntilSignal(), os.Args[1:], cli.Program{
 		Version: version, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Serve: serve,
 		FolderCommands: []cli.FolderCommand{server.BackupCommand(), server.RestoreCommand(), server.MoveCommand()},
 	}))

@@ -18,7 +18,7 @@ import (
 	"respool/internal/thread"
 )
 
-// farewell bounds what a command still does after Ctrl-C. A second Ctrl-C ends it at once.
+// farewell bounds what a command still does after Ctrl-C. A later Ctrl-C ends it at once.
 const farewell = 30 * time.Second
 
 type askFlags struct {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 
@@ -146,6 +147,21 @@ func TestCtrlCCancelsABenchmarkAndStillReports(t *testing.T) {
 	if got := parseJUnit(t, sh.read("report.xml")).Suites[0]; got.Tests != 3 || got.Skipped != 2 {
 		t.Errorf("got %+v", got)
 	}
+}
+
+// timeout and npm pass a signal on to a child that has had it already.
+func TestASignalThatArrivesTwiceStillCancelsTheRun(t *testing.T) {
+	sh, s := withServer(t, servertest.Channel, examinee)
+	sh.write("cases.yaml", slow)
+	p := sh.command("benchmark", "-f", "cases.yaml").start()
+	if !eventually(func() bool { return len(s.Model.Requests()) > 0 }) {
+		t.Fatalf("the run did not begin: %s", p.err)
+	}
+	for range 20 {
+		_ = p.cmd.Process.Signal(syscall.SIGTERM) // it may have ended
+		time.Sleep(100 * time.Microsecond)
+	}
+	p.wait().want(130, "1 cancelled")
 }
 
 func TestCtrlCEndsAnImportThatWaitsForInput(t *testing.T) {
