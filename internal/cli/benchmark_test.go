@@ -31,6 +31,8 @@ func examinee(c *llmtest.Call) {
 		c.Text(`{"outcomes": [{"number": 1, "score": 1, "reasoning": "It does explain."}], "reasoning": "Sound."}`)
 	case prompt == "break":
 		c.Fail(http.StatusBadRequest, "the provider is broken")
+	case prompt == "look" && len(c.ToolResults()) == 0:
+		c.ToolCall("lookup", `{"key": "other"}`)
 	case prompt == "wait":
 		c.Hang()
 	case strings.Contains(c.System, "Count carefully."):
@@ -113,6 +115,23 @@ func TestAReportThatCannotBeWrittenIsFoundBeforeTheRun(t *testing.T) {
 	if got := len(s.Model.Requests()); got != 0 {
 		t.Errorf("the model was asked %d times", got)
 	}
+}
+
+func TestAnErrorBeforeTheRunReplacesAnEarlierReport(t *testing.T) {
+	sh, _ := withServer(t, servertest.Channel, examinee)
+	sh.write("cases.yaml", passing)
+	sh.run("benchmark", "-f", "cases.yaml", "--junit", "report.xml").want(0)
+	sh.run("benchmark", "-f", "cases.yaml", "--junit", "report.xml", "-a", "nobody").want(2)
+	if got := sh.read("report.xml"); parseJUnit(t, got).Suites[0].Errors != 1 || !strings.Contains(got, "nobody") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheTableTellsOfRealToolsAndOfCallsThatDidNotRun(t *testing.T) {
+	sh, _ := withServer(t, servertest.Channel, examinee)
+	sh.write("cases.yaml", "- {name: Real, initialPrompt: hello, realTools: true, contains: hello}\n"+
+		"- {name: Looks, initialPrompt: look, contains: look, recorded: [{tool: lookup, args: {key: one}, output: x}]}\n")
+	sh.run("benchmark", "-f", "cases.yaml").want(0, "real, not recorded, in 1 trial", "1 tool call had no recorded result")
 }
 
 func TestStoredCasesAreListedRunAndExported(t *testing.T) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ type evalFlags struct {
 
 	title    string // what is being run
 	detailed bool   // every trial is shown in full
+	printed  bool   // the run has had its report
 }
 
 // client makes cmd run the cases that choose names. choose gets the argument, and connects once it has checked it.
@@ -60,13 +62,17 @@ func (f *evalFlags) client(p Program, cmd *cobra.Command, choose func(context.Co
 			}
 		}
 		request, err := choose(ctx, s, strings.Join(args, ""))
-		if err != nil {
-			return err
-		}
 		if request.Settings, request.Agents = f.settings, f.agents; f.allowAll {
 			request.Approvals = eval.ApproveAll
 		}
-		return f.evaluate(ctx, s, request)
+		if err == nil {
+			err = f.evaluate(ctx, s, request)
+		}
+		// CI would otherwise show no report, or the one that an earlier run has left.
+		if err != nil && !f.printed {
+			err = errors.Join(err, f.saveJUnit(report.Aborted(cmp.Or(f.title, cmd.CommandPath()), err)))
+		}
+		return err
 	})
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -146,9 +152,13 @@ func (f *evalFlags) print(s *session, result report.Result) (err error) {
 	default:
 		result.Print(s.Out, f.detailed)
 	}
+	f.printed = true
+	return errors.Join(err, f.saveJUnit(result.JUnit()))
+}
+
+func (f *evalFlags) saveJUnit(xml []byte) (err error) {
 	if f.junit != "" {
-		_, unwritten := writeFile(f.junit, bytes.NewReader(result.JUnit()))
-		err = errors.Join(err, unwritten)
+		_, err = writeFile(f.junit, bytes.NewReader(xml))
 	}
 	return err
 }

@@ -4,10 +4,13 @@ import (
 	"encoding/xml"
 	"fmt"
 	"slices"
+	"time"
 
 	"respool/internal/cli/screen"
 	"respool/internal/eval"
 )
+
+const junitTime = "2006-01-02T15:04:05"
 
 type junitCounts struct {
 	Name     string `xml:"name,attr"`
@@ -51,7 +54,7 @@ func (r Result) JUnit() []byte {
 	all := junitSuites{junitCounts: counts(r.Title, r.Trials)}
 	for i, target := range r.Targets {
 		trials := r.trialsOf(i)
-		suite := junitSuite{junitCounts: counts(r.Title+" · "+target.Label(), trials), Timestamp: r.CreatedAt.UTC().Format("2006-01-02T15:04:05")}
+		suite := junitSuite{junitCounts: counts(r.Title+" · "+target.Label(), trials), Timestamp: r.CreatedAt.UTC().Format(junitTime)}
 		for _, t := range trials {
 			test := junitCase{Name: caseName(r.Run, t), Class: suite.Name, Time: seconds(t.Metrics.DurationMs)}
 			problem := &junitProblem{Message: screen.Line(t.Reason), Text: screen.Text(details(t, reports[t.ReportID]))}
@@ -70,7 +73,19 @@ func (r Result) JUnit() []byte {
 		}
 		all.Suites = append(all.Suites, suite)
 	}
-	data, _ := xml.MarshalIndent(all, "", "  ") // strings and numbers always encode
+	return all.encode()
+}
+
+// Aborted is the JUnit XML of a command that came to no result: one test, with the error.
+func Aborted(title string, err error) []byte {
+	counted := counts(title, []eval.Trial{{Verdict: eval.Errored}})
+	test := junitCase{Name: "The run", Class: counted.Name, Time: counted.Time, Error: &junitProblem{Message: screen.Line(err.Error())}}
+	suite := junitSuite{junitCounts: counted, Timestamp: time.Now().UTC().Format(junitTime), Cases: []junitCase{test}}
+	return junitSuites{junitCounts: counted, Suites: []junitSuite{suite}}.encode()
+}
+
+func (s junitSuites) encode() []byte {
+	data, _ := xml.MarshalIndent(s, "", "  ") // strings and numbers always encode
 	return slices.Concat([]byte(xml.Header), data, []byte("\n"))
 }
 

@@ -51,6 +51,7 @@ func (r Result) Print(out *screen.Stream, detailed bool) {
 	if judged {
 		out.Linef(screen.Dim, "Scores are model-judged.")
 	}
+	r.printTools(out)
 
 	reports := r.reportsByID()
 	for _, t := range r.Trials {
@@ -69,6 +70,22 @@ func (r Result) Print(out *screen.Stream, detailed bool) {
 	}
 	if r.URL != "" {
 		out.Println(screen.Dim.Of(r.URL))
+	}
+}
+
+// printTools tells of what no verdict shows: tools that really ran, and calls that were left out.
+func (r Result) printTools(out *screen.Stream) {
+	var realTools, unrecorded int
+	for _, report := range r.Reports {
+		if unrecorded += report.Metrics.Unrecorded; report.RealTools {
+			realTools++
+		}
+	}
+	if realTools > 0 {
+		out.Linef(screen.Dim, "Tools were real, not recorded, in %s.", screen.Count(realTools, "trial"))
+	}
+	if unrecorded > 0 {
+		out.Linef(screen.Yellow, "%s had no recorded result, and did not run.", screen.Count(unrecorded, "tool call"))
 	}
 }
 
