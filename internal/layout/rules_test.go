@@ -66,7 +66,7 @@ var rules = []rule{
 	}},
 	{packages: "internal/doctor", may: []string{"store", "internal/api", "internal/catalog", "internal/config", "internal/evaluator", "internal/llm", "internal/thread"}},
 	{packages: "internal/eval/storage/...", may: []string{"internal/config"}},
-	{packages: "internal/eval/judge/...", may: []string{"internal/llm", "internal/thread"}},
+	{packages: "internal/eval/judge/...", may: []string{"internal/attach", "internal/llm", "internal/thread"}},
 	{packages: "internal/eval/casefile", may: []string{"internal/attach", "internal/thread"}},
 	{packages: "internal/eval/...", may: []string{"internal/thread"}},
 	{packages: "internal/evaluator", may: []string{

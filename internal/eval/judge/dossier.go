@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"respool/internal/attach"
 	"respool/internal/eval"
 	"respool/internal/thread"
 )
@@ -18,8 +19,16 @@ type numbered struct {
 }
 
 type said struct {
-	Role thread.Role `json:"role"`
-	Text string      `json:"text"`
+	Role  thread.Role `json:"role"`
+	Files []file      `json:"attachedFiles,omitempty"`
+	Calls []eval.Step `json:"toolCalls,omitempty"`
+	Text  string      `json:"text"`
+}
+
+type file struct {
+	Name     string `json:"name"`
+	Text     string `json:"text,omitempty"`
+	NotShown bool   `json:"notShown,omitempty"` // an image or a PDF
 }
 
 // document is what the model reads. As JSON strings, the agent's words cannot pass for another part of it.
@@ -27,7 +36,7 @@ type document struct {
 	Earlier    []said             `json:"earlierConversation,omitempty"`
 	Context    []eval.ContextItem `json:"context,omitempty"`
 	Task       string             `json:"task"`
-	Files      []string           `json:"attachedFiles,omitempty"`
+	Files      []file             `json:"attachedFiles,omitempty"`
 	Outcomes   []numbered         `json:"expectedOutcomes,omitempty"`
 	Trajectory []eval.Step        `json:"trajectory"`
 }
@@ -48,18 +57,42 @@ func dossier(c eval.Spec, w eval.Work, budget int) (string, error) {
 }
 
 func documentOf(c eval.Spec, w eval.Work, limit int) document {
-	d := document{Task: eval.Shorten(c.InitialPrompt, limit), Trajectory: w.Shortened(limit).Trajectory}
+	d := document{Task: eval.Shorten(c.InitialPrompt, limit), Files: filesOf(c.Files, limit), Trajectory: w.Shortened(limit).Trajectory}
 	for _, turn := range c.History {
-		d.Earlier = append(d.Earlier, said{turn.Role, eval.Shorten(turn.Text, limit)})
+		d.Earlier = append(d.Earlier, said{turn.Role, filesOf(turn.Files, limit), stepsOf(turn.Calls, limit), eval.Shorten(turn.Text, limit)})
 	}
 	for _, item := range c.Context {
 		d.Context = append(d.Context, eval.ContextItem{Description: item.Description, Value: eval.Shorten(item.Value, limit)})
-	}
-	for _, file := range c.Files {
-		d.Files = append(d.Files, file.Name)
 	}
 	for i, outcome := range c.ExpectedOutcomes {
 		d.Outcomes = append(d.Outcomes, numbered{i + 1, outcome})
 	}
 	return d
+}
+
+func filesOf(attached []eval.File, limit int) (files []file) {
+	for _, f := range attached {
+		shown := file{Name: f.Name, NotShown: true}
+		if mediaType, err := attach.Inspect(f.Name, f.Data); err == nil && attach.KindOf(mediaType) == attach.KindText {
+			shown.Text, shown.NotShown = eval.Shorten(attach.Text(f.Data), limit), false
+		}
+		files = append(files, shown)
+	}
+	return files
+}
+
+// stepsOf gives the calls of an earlier answer. They make way first, and wholly, for the work that is judged.
+func stepsOf(calls []eval.Call, limit int) []eval.Step {
+	if limit /= 4; limit < shortest {
+		return nil
+	}
+	var w eval.Work
+	for _, call := range calls {
+		step := eval.Step{Type: eval.StepTool, Tool: call.Tool, Args: call.Args, Output: call.Output, Status: thread.StepDone}
+		if call.Failed {
+			step.Status = thread.StepFailed
+		}
+		w.Trajectory = append(w.Trajectory, step)
+	}
+	return w.Shortened(limit).Trajectory
 }

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,5 +80,25 @@ func TestALongTrajectoryKeepsEveryStepAndItsShortTexts(t *testing.T) {
 	}
 	if out := d.Trajectory[0].Output; d.Trajectory[20].Text != "The answer." || !strings.HasPrefix(out, "first") || !strings.HasSuffix(out, "last") || !strings.Contains(out, "left out") {
 		t.Errorf("got %s", text)
+	}
+}
+
+func TestTheJudgeIsShownWhatTheAgentCouldKnow(t *testing.T) {
+	c := eval.Spec{Recording: eval.Recording{
+		History: []eval.Turn{
+			{Role: "user", Files: []eval.File{{Name: "notes.txt", Data: []byte("The host is db1.")}}},
+			{Role: "assistant", Calls: []eval.Call{{Tool: "read_file", Output: "The port is 9090."}}},
+		},
+		Files: []eval.File{{Name: "log.txt", Data: []byte("The disk is full.")}, {Name: "a.pdf", Data: []byte("%PDF-1.7\n\x00")}},
+	}}
+	text, err := dossier(c, eval.Work{}, 20000)
+	for _, want := range []string{"The host is db1.", "The port is 9090.", "The disk is full.", `{"name":"a.pdf","notShown":true}`} {
+		if err != nil || !strings.Contains(text, want) {
+			t.Errorf("no %s in %s (%v)", want, text, err)
+		}
+	}
+	c.History[1].Calls = slices.Repeat(c.History[1].Calls, 1000)
+	if text, _ = dossier(c, eval.Work{}, 20000); len(text) > 20000 {
+		t.Errorf("the earlier calls made it %d bytes", len(text))
 	}
 }
