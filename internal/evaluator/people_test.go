@@ -85,3 +85,18 @@ func TestAMembersRunsShareTheirLimitOnAnswersAtOnce(t *testing.T) {
 	ada.Post(runs+"/"+first+"/cancel", "").Want(http.StatusOK)
 	ada.begin(one)
 }
+
+func TestAReportCannotBeFiledInThePlaceOfATrial(t *testing.T) {
+	release := make(chan struct{})
+	_, c := start(t, st.Channel, func(call *llmtest.Call) {
+		call.Wait(release)
+		call.Text("x")
+	})
+	id := c.begin(eval.Request{CaseIDs: c.add(checked("Held", "contains: x")), Settings: eval.Settings{Repeats: 2}})
+	const forged = `{"testCaseId": "another", "verdict": "failed"}`
+	c.Post(reports+"/"+id+"-0001", forged).Want(http.StatusConflict)
+	c.Post(reports+"/nightly-0001", forged).Want(http.StatusCreated)
+	close(release)
+	run, _ := c.ended(id)
+	wantVerdicts(t, run, eval.Passed, eval.Passed)
+}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
+	"respool/internal/account"
 	"respool/internal/eval"
 	"respool/internal/fault"
 	"respool/store"
@@ -92,6 +94,13 @@ func (s *Service) FileReport(ctx context.Context, r eval.Report) (eval.Report, e
 		r.CreatedAt = now()
 	}
 	if err := cmp.Or(eval.ValidateID(r.ID), r.Validate()); err != nil {
+		return r, err
+	}
+	// A driver takes up the report that has its trial's id, and would read the case that this one names, whoever owns it.
+	runID, _, _ := strings.Cut(r.ID, "-")
+	if _, err := s.runs.get(account.AsServer(ctx), runID); err == nil {
+		return r, fault.New(fault.Conflict, "That id is kept for a run's own reports. Choose another.")
+	} else if !missing(err) {
 		return r, err
 	}
 	return r, s.reports.put(ctx, record[eval.Report]{value: r, id: r.ID, parent: filed})
