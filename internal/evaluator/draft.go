@@ -145,7 +145,9 @@ func (c *capture) spec(ctx context.Context) (s eval.Spec, err error) {
 			s.RecordedTools = append(s.RecordedTools, eval.Tool{Name: spec.Name, Description: spec.Description, Schema: spec.Schema})
 		}
 	}
-	return s.Normalized(), err
+	s, left := s.Normalized().Fitted()
+	c.notes = append(c.notes, left...)
+	return s, err
 }
 
 // calls lists those of a message that have a result. Only the ones that will be served keep their images.
