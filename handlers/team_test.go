@@ -2,6 +2,8 @@ package handlers_test
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +11,7 @@ import (
 	"respool/internal/api"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
+	"respool/internal/thread"
 )
 
 const teamConfig = servertest.Channel + `
@@ -149,9 +152,38 @@ func TestTheShellAndFileWritesNeedAGrant(t *testing.T) {
 
 	waiting := ada.API.Ask(id, "$ echo >> ran")
 	s.Grant(ada, false)
-	ada.API.Post(approvalPath(waiting, 0), `{"allow": true}`)
+	ada.API.Post(approvalPath(waiting, 0), `{"allow": true}`).Want(409)
 	if ada.API.Settled(id); timesRun(t, s, "ran") != 1 {
 		t.Error("a command ran after the grant was taken back")
+	}
+}
+
+func TestARunDoesNotKeepTheShellAfterItsGrantIsTakenBack(t *testing.T) {
+	begun, takenBack := make(chan struct{}), make(chan struct{})
+	s := servertest.Start(t, teamConfig, func(c *llmtest.Call) {
+		if c.LastUser() != "Later" || c.IsTitle() || len(c.ToolResults()) > 0 {
+			runLines(c)
+		} else if close(begun); c.Wait(takenBack) {
+			c.ToolCall("shell", `{"command": "mkdir later"}`)
+		}
+	})
+	ada := s.Member("Ada")
+	s.Grant(ada, true)
+	first, id := ada.API.NewThread(api.NewThread{}), ada.API.NewThread(api.NewThread{})
+	ada.API.Post(approvalPath(ada.API.Ask(first, "$ mkdir later"), 0), `{"allow": true, "always": true}`).Want(200)
+	ada.API.Settled(first)
+	made := filepath.Join(s.Folder, "later")
+	if err := os.Remove(made); err != nil {
+		t.Fatal(err)
+	}
+
+	ada.API.Send(id, "Later")
+	<-begun
+	s.Grant(ada, false)
+	close(takenBack)
+	got := ada.API.Settled(id)
+	if _, err := os.Stat(made); err == nil || lastOf(got).Status != thread.Stopped {
+		t.Errorf("the run went on: %s", outline(got))
 	}
 }
 

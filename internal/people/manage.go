@@ -54,12 +54,14 @@ func (s *Service) Managed(ctx context.Context, id string) (account.Person, error
 	return s.Store.Person(ctx, id)
 }
 
-// SetRights lets edit change someone's role, grant and limits.
+// SetRights lets edit change someone's role, grant and limits. Whoever stops being trusted has their runs
+// stopped, because a run keeps the tools and the agent that it began with.
 func (s *Service) SetRights(ctx context.Context, id string, edit func(*account.Person)) (account.Person, error) {
 	p, err := s.Managed(ctx, id)
 	if err != nil {
 		return p, err
 	}
+	wasTrusted := p.Trusted()
 	edit(&p)
 	if err := cmp.Or(checkRole(p.Role), checkLimit("runs", p.Limits.Runs), checkLimit("dailyTokens", p.Limits.DailyTokens)); err != nil {
 		return p, err
@@ -68,6 +70,9 @@ func (s *Service) SetRights(ctx context.Context, id string, edit func(*account.P
 		return p, err
 	}
 	s.Log.Info("rights changed", "person", id, "role", p.Role, "granted", p.Granted, "by", account.From(ctx).ID)
+	if wasTrusted && !p.Trusted() {
+		return p, s.stopWork(account.AsServer(context.WithoutCancel(ctx)), id)
+	}
 	return p, nil
 }
 

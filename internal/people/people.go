@@ -16,7 +16,7 @@ import (
 // concurrentHashes bounds the memory that passwords take.
 const concurrentHashes = 2
 
-// Runs is what it takes to end a removed person's work.
+// Runs is what it takes to end a person's work.
 type Runs interface {
 	Stop(ctx context.Context, threadID string) error
 	CancelQueued(ctx context.Context, threadID, id string) error
@@ -36,7 +36,7 @@ type Options struct {
 // Service keeps people, their credentials and their limits.
 type Service struct {
 	Options
-	// Runs must be set before anyone is removed.
+	// Runs must be set before anyone is changed or removed.
 	Runs Runs
 
 	link    string
