@@ -91,7 +91,14 @@ func migratePostgres(ctx context.Context, config *pgx.ConnConfig) (err error) {
 	if encoding := lock.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
 		return fmt.Errorf("its encoding is %s; create it with ENCODING 'UTF8'", encoding)
 	}
-	if _, err := lock.Exec(ctx, `SELECT pg_advisory_lock(`+lockMigrations+`)`); err != nil {
+	// A backup shares the lock for as long as it takes, so only a node with something to migrate asks for all of it.
+	if _, err := lock.Exec(ctx, `SELECT pg_advisory_lock_shared(`+lockMigrations+`)`); err != nil {
+		return err
+	}
+	if version, err := versionOn(ctx, lock); err != nil || version == latestVersion() {
+		return err
+	}
+	if _, err := lock.Exec(ctx, `SELECT pg_advisory_unlock_shared(`+lockMigrations+`); SELECT pg_advisory_lock(`+lockMigrations+`)`); err != nil {
 		return err
 	}
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Postgres())

@@ -3,7 +3,9 @@
 package store_test
 
 import (
+	"archive/zip"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -31,6 +33,7 @@ func TestPostgresNodes(t *testing.T) {
 	defer tests.Wait()
 	for name, test := range map[string]func(*testing.T, database){
 		"starting together migrate once":            startTogether,
+		"start while a backup is made":              startDuringBackup,
 		"append to one thread with no gap":          appendFromAll,
 		"agree on what only one may do":             raceForOne,
 		"wake each other":                           wakeEachOther,
@@ -55,6 +58,29 @@ func startTogether(t *testing.T, db database) {
 	same(t, pgtest.Count(t, string(db), `SELECT count(*) - count(DISTINCT version_id) FROM goose_db_version`), 0)
 	same(t, countRows(t, db, "people"), 1)
 	same(t, countRows(t, db, "nodes"), 0)
+}
+
+// writerFunc lets a test act while an archive is being written.
+type writerFunc func()
+
+func (fn writerFunc) Write(p []byte) (int, error) {
+	fn()
+	return len(p), nil
+}
+
+func startDuringBackup(t *testing.T, db database) {
+	s := db.open(t)
+	noise := make([]byte, 1<<20) // more than the archive buffers
+	must(rand.Read(noise))(t)
+	must(s.PutBlob(t.Context(), "", "noise", "", noise))(t)
+	started := false
+	check(t, store.Location{URL: string(db)}.Dump(t.Context(), zip.NewWriter(writerFunc(sync.OnceFunc(func() {
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+		defer cancel()
+		other, err := db.connect(ctx)
+		started = err == nil && other.Close() == nil
+	})))))
+	same(t, started, true)
 }
 
 func appendFromAll(t *testing.T, db database) {
