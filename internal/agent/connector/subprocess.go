@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -53,11 +54,11 @@ func (Subprocess) Call(ctx context.Context, t external.Target, r external.Reques
 	})
 	switch {
 	case exit.State == nil && ctx.Err() == nil:
-		return t.NotStarted(err)
+		return inEmptyFolder(t.Dir, t.NotStarted(err))
 	case err != nil:
 		err = cmp.Or(context.Cause(ctx), err)
 	case !exit.State.Success():
-		err = fmt.Errorf("its program ended with %s", exit.State)
+		err = inEmptyFolder(t.Dir, fmt.Errorf("its program ended with %s", exit.State))
 	default:
 		err = printed.finish()
 	}
@@ -65,6 +66,14 @@ func (Subprocess) Call(ctx context.Context, t external.Target, r external.Reques
 		return external.Noisy{Err: err, Output: string(printed.held) + "\n" + exit.Log}
 	}
 	return nil
+}
+
+// inEmptyFolder names the likely cause when a script that is given by a relative path fails.
+func inEmptyFolder(dir string, err error) error {
+	if entries, unread := os.ReadDir(dir); unread != nil || len(entries) > 0 {
+		return err
+	}
+	return fmt.Errorf("%w. It was started in an empty folder; a relative path needs a workspace whose folder has the file", err)
 }
 
 // place puts the input where the arguments ask for it, and returns what is left for standard input.

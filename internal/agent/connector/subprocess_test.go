@@ -137,5 +137,5 @@ func TestAProgramHasATimeLimit(t *testing.T) {
 
 func TestAMissingProgramIsNamed(t *testing.T) {
 	r := startProgram(t, "", config.Agent{Command: "./no-such-agent"})
-	r.Want(r.Ask(r.ID, "Hi"), thread.Failed, "the program “./no-such-agent” was not found")
+	r.Want(r.Ask(r.ID, "Hi"), thread.Failed, "the program “./no-such-agent” was not found", "needs a workspace")
 }
