@@ -14,7 +14,7 @@ const (
 	// keptDeflaters is how many streams keep a deflater, of about a megabyte, between their frames.
 	keptDeflaters = 16
 	// recall is how much of its past any other stream remembers. That is enough for what each frame repeats.
-	recall = 2048
+	recall = 1024
 )
 
 const gzipHeader = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"

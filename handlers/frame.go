@@ -52,7 +52,10 @@ func beginFrames(c echo.Context, status int) frames {
 func (s frames) frame(f frame) error {
 	return s.send(func() error {
 		for _, p := range f.Patches {
-			if err := s.sse.PatchElements(lineFeeds.Replace(p.HTML), datastar.WithSelector("#"+p.Target), datastar.WithMode(patchModes[p.Op])); err != nil {
+			if strings.Contains(p.HTML, "\r") {
+				p.HTML = lineFeeds.Replace(p.HTML)
+			}
+			if err := s.sse.PatchElements(p.HTML, datastar.WithSelector("#"+p.Target), datastar.WithMode(patchModes[p.Op])); err != nil {
 				return err
 			}
 		}

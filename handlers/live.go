@@ -23,7 +23,7 @@ const heartbeat = 15 * time.Second
 const listPause = 250 * time.Millisecond
 
 // listRate is how many such redraws a second all pages share, so that a crowd's lists lag and its answers do not.
-const listRate, listBurst = 100, 10
+const listRate, listBurst = 50, 10
 
 // The kinds of page that have more live regions than the thread list.
 const (

@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"respool/internal/thread"
-	"respool/internal/wake"
 )
 
 // Log is one thread inside a write. Its reads see what it has appended.
@@ -19,7 +18,6 @@ type Log struct {
 	store  *Store
 	person string // whose write it is
 	by     thread.Author
-	deltas []thread.Event // of those appended
 }
 
 // Update runs fn on a thread's log, and returns the row once fn's events are on
@@ -52,19 +50,13 @@ func (s *Store) update(ctx context.Context, id string, create *thread.Thread, gr
 		if err != nil {
 			return err
 		}
-		log = Log{before, tx, s, actor(ctx), author(ctx, before), nil}
+		log = Log{before, tx, s, actor(ctx), author(ctx, before)}
 		if err := fn(&log); err != nil || log.Thread == before {
 			return err
 		}
-		// Most writes are deltas, which concern the thread's viewers and no list.
-		appended := log.Thread.Seq - before.Seq
+		// Most writes concern the thread's viewers and no list.
 		if before.Seq = log.Thread.Seq; log.Thread == before {
-			if int64(len(log.deltas)) == appended {
-				tx.wake(wake.Detail(id))
-				tx.publish = func() { s.tails.add(id, log.deltas) }
-			} else {
-				tx.wake(id)
-			}
+			tx.wake(id)
 			return tx.do(`UPDATE threads SET seq = $2 WHERE id = $1`, id, before.Seq)
 		}
 		return tx.saveThread(log.Thread)
@@ -83,9 +75,6 @@ func (l *Log) Append(message, source string, payloads ...thread.Payload) error {
 			return fmt.Errorf("append %s: %w", p.Kind(), err)
 		}
 		l.Thread.Apply(e)
-		if _, ok := p.(thread.Delta); ok {
-			l.deltas = append(l.deltas, e)
-		}
 	}
 	if message == "" {
 		return nil

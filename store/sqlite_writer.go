@@ -51,6 +51,7 @@ func (w *sqliteWriter) write(ctx context.Context, j *job) error {
 
 func (w *sqliteWriter) loop(base tx) {
 	defer close(w.stopped)
+	checkpoints := checkpoints{conn: w.conn}
 	for {
 		var group []*job
 		select {
@@ -59,6 +60,7 @@ func (w *sqliteWriter) loop(base tx) {
 		case <-w.stop:
 			return
 		}
+		checkpoints.suit(base.ctx, len(group))
 		failed := commit(base, group)
 		for _, j := range group {
 			if failed != nil {
@@ -98,24 +100,32 @@ func commit(base tx, group []*job) (err error) {
 		}
 	}()
 	for _, j := range group {
-		if err := base.do("SAVEPOINT job"); err != nil {
-			return err
-		}
-		own := &savepoint{reader: base.reader, execer: base.execer}
-		j.tx = tx{queries: queries{own, base.terms}, execer: own, ctx: base.ctx, now: time.Now().UnixMilli()}
-		if j.err = j.safely(); own.failed != nil {
-			j.err = own.failed // whatever the job made of it
-		}
-		if j.err != nil {
-			if err := base.do("ROLLBACK TO job"); err != nil {
-				return j.err
-			}
-		}
-		if err := base.do("RELEASE job"); err != nil {
+		if err := runInGroup(base, j); err != nil {
 			return err
 		}
 	}
 	return base.do("COMMIT")
+}
+
+// runInGroup returns an error only if the whole group has failed.
+func runInGroup(base tx, j *job) error {
+	if !j.bare {
+		if err := base.do("SAVEPOINT job"); err != nil {
+			return err
+		}
+	}
+	own := &savepoint{reader: base.reader, execer: base.execer}
+	j.tx = tx{queries: queries{own, base.terms}, execer: own, ctx: base.ctx, now: time.Now().UnixMilli()}
+	if j.err = j.safely(); own.failed != nil {
+		j.err = own.failed // whatever the job made of it
+	}
+	switch {
+	case j.bare && errors.Is(j.err, errNoSuchMessage):
+		return nil
+	case j.bare, j.err != nil && base.do("ROLLBACK TO job") != nil:
+		return j.err
+	}
+	return base.do("RELEASE job")
 }
 
 // savepoint is the connection as one job has it, which takes no statement after one that failed. SQLite

@@ -65,6 +65,9 @@ type job struct {
 	rowLocked bool
 	// grows says that the write is to be refused while the disk is all but full.
 	grows bool
+	// bare spares the job a savepoint, which copies each page that it touches. It may then fail only with
+	// errNoSuchMessage, before it has written, or else its whole group fails.
+	bare bool
 
 	tx   tx
 	err  error

@@ -45,6 +45,11 @@ func (s *story) add(message string, events ...thread.Payload) {
 		framed = s.framer.Frame(framed, e)
 	}
 	var err error
+	if _, isDelta := framed[0].(thread.Delta); isDelta && len(framed) == 1 {
+		s.must(s.store.AppendDeltas(context.Background(), s.thread.ID, message, "test", framed))
+		s.thread.Seq++
+		return
+	}
 	s.thread, err = s.store.Update(context.Background(), s.thread.ID, func(l *store.Log) error { return l.Append(message, "test", framed...) })
 	s.must(err)
 }

@@ -69,8 +69,7 @@ func (r *recorder) Emit(events ...thread.Payload) error {
 	urgent := false
 	var framed []thread.Payload
 	for _, e := range events {
-		_, isDelta := e.(thread.Delta)
-		urgent = urgent || !isDelta
+		urgent = urgent || isUrgent(e)
 		framed = r.framer.Frame(framed, e)
 		r.written += prose(e)
 	}
@@ -144,7 +143,12 @@ func (r *recorder) flush() error {
 	}
 
 	// A stopped run still saves what it has.
-	t, err := r.store.Update(r.lease.Fence(context.Background()), r.thread, func(l *store.Log) error { return l.Append(r.id, r.source, events...) })
+	ctx, t := r.lease.Fence(context.Background()), thread.Thread{}
+	if slices.ContainsFunc(events, isUrgent) {
+		t, err = r.store.Update(ctx, r.thread, func(l *store.Log) error { return l.Append(r.id, r.source, events...) })
+	} else {
+		err = r.store.AppendDeltas(ctx, r.thread, r.id, r.source, events)
+	}
 	if err != nil {
 		r.fail(err)
 		r.abort(err)
@@ -152,6 +156,11 @@ func (r *recorder) flush() error {
 		r.asked(t, r.id)
 	}
 	return err
+}
+
+func isUrgent(e thread.Payload) bool {
+	_, isDelta := e.(thread.Delta)
+	return !isDelta
 }
 
 func isRequest(e thread.Payload) bool {

@@ -1,0 +1,42 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"respool/internal/thread"
+	"respool/internal/wake"
+)
+
+// packEvery spreads the packing of a long block over its life, so that its end is not one long write.
+const packEvery = 64
+
+var errNoSuchMessage = fmt.Errorf("the message is %w", ErrNotFound)
+
+// AppendDeltas is Update for the commonest write, which needs nothing of the thread's row and concerns only its viewers.
+func (s *Store) AppendDeltas(ctx context.Context, id, message, source string, deltas []thread.Payload) error {
+	return s.submit(ctx, &job{rowLocked: true, grows: true, bare: true, run: func(tx *tx) error {
+		before, err := one(tx.ctx, tx.queries, scanValue[int64], `UPDATE threads SET seq = seq + $2
+			WHERE id = $1 AND EXISTS (SELECT 1 FROM messages WHERE thread = $1 AND id = $3) RETURNING seq - $2`, id, int64(len(deltas)), message)
+		if errors.Is(err, ErrNotFound) {
+			return errNoSuchMessage
+		} else if err != nil {
+			return err
+		}
+		log := Log{Thread: thread.Thread{ID: id, Seq: before}, tx: tx, store: s}
+		if err := log.Append(message, source, deltas...); err != nil {
+			return err
+		}
+		events := make([]thread.Event, len(deltas))
+		for i, p := range deltas {
+			events[i] = thread.Event{Seq: before + int64(i) + 1, Message: message, Source: source, At: tx.now, Data: p}
+		}
+		tx.wake(wake.Detail(id))
+		tx.publish = func() { s.tails.add(id, events) }
+		if before/packEvery == log.Thread.Seq/packEvery {
+			return nil
+		}
+		return log.pack(events[len(events)-1])
+	}})
+}
