@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -36,8 +37,10 @@ func build(b *testing.B) string {
 // process is the built binary, serving a data folder of its own with a scripted model. Its Client holds the API token.
 type process struct {
 	*servertest.Client
-	b   *testing.B
-	pid int
+	b    *testing.B
+	pid  int
+	data string
+	stop func()
 }
 
 // launch trusts X-Forwarded-For, with which viewers on loopback stand for people at many addresses.
@@ -47,7 +50,8 @@ func launch(b *testing.B, binary string, script llmtest.Script) *process {
 	if err := os.WriteFile(filepath.Join(home, "respool.yaml"), []byte(config), 0o600); err != nil {
 		b.Fatal(err)
 	}
-	cmd := exec.CommandContext(b.Context(), binary, "--no-browser", "--port", "0", "--data", filepath.Join(home, "data"))
+	data := filepath.Join(home, "data")
+	cmd := exec.CommandContext(b.Context(), binary, "--no-browser", "--port", "0", "--data", data)
 	cmd.Dir, cmd.Stderr = home, os.Stderr
 	cmd.Env = []string{"HOME=" + home, "MODEL=" + model.URL, "RESPOOL_TOKEN=" + servertest.Token, "AWS_EC2_METADATA_DISABLED=true"}
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 10*time.Second
@@ -58,13 +62,14 @@ func launch(b *testing.B, binary string, script llmtest.Script) *process {
 	if err != nil {
 		b.Fatal(err)
 	}
-	b.Cleanup(func() { _ = cmd.Wait() }) // the context ends it
+	stop := sync.OnceFunc(func() { _, _ = cmd.Cancel(), cmd.Wait() })
+	b.Cleanup(stop)
 	line, err := bufio.NewReader(stdout).ReadString('\n')
 	if err != nil {
 		b.Fatal(err)
 	}
 	base, _, _ := strings.Cut(line[strings.Index(line, "http://"):], "/login")
-	return &process{servertest.NewClient(b, base).With("Authorization", "Bearer "+servertest.Token), b, cmd.Process.Pid}
+	return &process{servertest.NewClient(b, base).With("Authorization", "Bearer "+servertest.Token), b, cmd.Process.Pid, data, stop}
 }
 
 // number reads what a pattern's group matches in one of the process's files under /proc.

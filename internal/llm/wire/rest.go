@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"io"
 	"time"
 )
@@ -9,7 +10,7 @@ const (
 	rest = 25 * time.Millisecond
 	// eagerReads is how many reads go without rest, so that a reply begins at once.
 	eagerReads = 32
-	// trickle is a read that has probably emptied the connection.
+	// A read of less than trickle that ends with an event has probably emptied the connection.
 	trickle = 2048
 )
 
@@ -24,7 +25,7 @@ type restingReader struct {
 func (r *restingReader) Read(p []byte) (int, error) {
 	time.Sleep(time.Until(r.next))
 	n, err := r.body.Read(p)
-	if r.reads++; r.reads > eagerReads && n < min(trickle, len(p)) {
+	if r.reads++; r.reads > eagerReads && n < trickle && bytes.HasSuffix(p[:n], []byte("\n\n")) {
 		r.next = time.Now().Add(rest)
 	}
 	return n, err
