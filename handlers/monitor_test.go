@@ -14,7 +14,7 @@ func TestMetricsCountRequestsByRouteAndNeedSignIn(t *testing.T) {
 	s.Stranger().Get("/ready").Want(200)
 	s.Get("/api/threads/one-secret-id").Want(404)
 	s.Get("/api/threads/another").Want(404)
-	text := string(s.Get("/metrics").Want(200).Body)
+	text := s.Get("/metrics").Want(200).Body
 	for _, want := range []string{
 		`respool_http_requests_total{method="GET",route="/api/threads/:id",status="404"} 2`,
 		`respool_http_first_byte_seconds_bucket{method="GET",route="/ready",le="+Inf"} 1`,

@@ -63,7 +63,7 @@ func askWithFile(t *testing.T, s *servertest.Client, id, text, content string) s
 func roundTrip(t *testing.T, database string, loseDatabase func()) {
 	s := servertest.Start(t, servertest.Channel+database, func(c *llmtest.Call) {
 		c.Text("Herons wade.")
-		if strings.Contains(fmt.Sprint(c.Request.Messages), "slowly") {
+		if strings.Contains(fmt.Sprint(c.Messages), "slowly") {
 			c.Hang()
 		}
 	})

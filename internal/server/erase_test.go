@@ -41,7 +41,7 @@ func onDisk(dir, text string) (found bool) {
 
 func TestADeletedThreadIsInNoFile(t *testing.T) {
 	s := servertest.Start(t, servertest.Channel, func(c *llmtest.Call) {
-		c.Text(strings.ReplaceAll(c.Request.Messages[0].Text, "xquestion", "yanswer"))
+		c.Text(strings.ReplaceAll(c.Messages[0].Text, "xquestion", "yanswer"))
 	})
 	kept, doomed := s.NewThread(api.NewThread{}), s.NewThread(api.NewThread{Title: "wtitlemarker"})
 	s.Ask(kept, "keptmarker")
