@@ -30,6 +30,9 @@ type Call struct {
 // OpenCall takes a thread for a call, from any call that has it. The thread need not be stored
 // yet. held ends with ctx, or with store.ErrStopAsked when another call takes over.
 func (m *Manager) OpenCall(ctx context.Context, t thread.Thread) (c *Call, held context.Context, err error) {
+	if t.Purpose != thread.ForChat {
+		return nil, nil, fault.New(fault.Conflict, "This thread cannot take a call. Start a new one.")
+	}
 	c = &Call{m: m, thread: t}
 	for late := time.After(takeoverWait); ; {
 		if held, c.release, err = m.store.Lease(ctx, callLease(t.ID)); !errors.Is(err, store.ErrLeased) {
@@ -64,6 +67,14 @@ func (c *Call) Write(ctx context.Context, fn func(*store.Log) error) error {
 // WriteFirst is Write to a thread that is created unless it exists.
 func (c *Call) WriteFirst(ctx context.Context, fn func(*store.Log) error) error {
 	return c.m.changeOrCreate(ctx, c.thread, fn)
+}
+
+// Admit refuses a run that the call has begun by itself, as Manager.Admit would have for a message.
+func (c *Call) Admit(ctx context.Context) error {
+	if c.m.Admit == nil {
+		return nil
+	}
+	return c.Write(ctx, func(l *store.Log) error { return c.m.Admit(ctx, l) })
 }
 
 // End closes one of the call's runs inside a Write, unless a Stop has, and starts what was waiting for it.

@@ -45,6 +45,8 @@ type Plan struct {
 	Steps  []string
 	// Version names the plan that a page shows. It changes with everything but a person's edit of the steps.
 	Version int64
+	// Changed is the seq of its last change, such an edit included.
+	Changed int64
 	// Finished says that the plan is idle because the last one was carried out to its end, at the seq Version.
 	Finished bool
 }
@@ -97,11 +99,11 @@ func (b *Board) Apply(e Event) {
 	case AgentTasks:
 		b.mirror(e, d.Tasks)
 	case PlanMode:
-		b.Plan = Plan{On: d.On, Chosen: e.Source == SourceUser, State: PlanIdle, Version: e.Seq}
+		b.Plan = Plan{On: d.On, Chosen: e.Source == SourceUser, State: PlanIdle, Version: e.Seq, Changed: e.Seq}
 		b.releaseTasks()
 	case PlanSet:
 		b.Plan.Finished = d.State == PlanIdle && e.Source == SourceServer && b.PlanFinished()
-		b.Plan.State, b.Plan.Steps = d.State, d.Steps
+		b.Plan.State, b.Plan.Steps, b.Plan.Changed = d.State, d.Steps, e.Seq
 		if e.Source != SourceUser || d.State == PlanIdle || d.State == PlanExecuting {
 			b.Plan.Version = e.Seq
 		}

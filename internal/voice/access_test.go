@@ -1,6 +1,7 @@
 package voice_test
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -9,9 +10,12 @@ import (
 	"github.com/coder/websocket"
 
 	"respool/internal/api"
+	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
+	"respool/internal/thread"
 	"respool/internal/voice/realtime"
 	"respool/internal/voice/voicetest"
+	"respool/store"
 )
 
 // upgrade asks for a call as a browser does, and returns the status.
@@ -109,4 +113,41 @@ func TestAMembersCallHasOnlyTheirRightsAndEndsWithTheirToken(t *testing.T) {
 	ada.Browser.Do(http.MethodDelete, "/api/tokens/"+ada.Token.ID, "", nil)
 	page.Closed()
 	session.Closed()
+}
+
+func TestASpokenTurnWaitsItsTurnAmongAMembersRuns(t *testing.T) {
+	r := newRigWith(t, (*llmtest.Call).Hang, "limits: {concurrentRuns: 1}")
+	r.Client = r.Member("Ada").API
+	r.id = r.NewThread(api.NewThread{})
+	busy := r.NewThread(api.NewThread{})
+	r.Send(busy, "Take your time")
+
+	r.dial().page.Speak()
+	r.session.Turn().Transcribe("And this.")
+	contains(t, r.page.Next("notice").Text, "as many answers under way as you may: 1")
+	r.shows("user: And this.\nvoice:  [failed]")
+
+	r.Post("/api/threads/"+busy+"/stop", "")
+	r.Settled(busy)
+	response := r.say("Now?")
+	knows(t, response.Context, "user: And this.", "user: Now?")
+	r.end(response, "Now.")
+}
+
+func TestOnlyAnOrdinaryThreadTakesACall(t *testing.T) {
+	r := newRig(t)
+	r.RestartAfter(func(db *store.Store) {
+		t.Helper()
+		own, err := db.Thread(t.Context(), r.id)
+		for _, purpose := range []thread.Purpose{thread.ForEval, thread.ForAssistant} {
+			err = errors.Join(err, db.CreateThread(t.Context(), thread.Thread{ID: string(purpose), Workspace: own.Workspace, Owner: own.Owner, Purpose: purpose}))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	})
+	for _, purpose := range []thread.Purpose{thread.ForEval, thread.ForAssistant} {
+		r.id = string(purpose)
+		contains(t, r.ring().Next("end").Text, "cannot take a call")
+	}
 }

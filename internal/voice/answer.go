@@ -3,9 +3,11 @@ package voice
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"slices"
 	"time"
 
+	"respool/internal/fault"
 	"respool/internal/thread"
 	"respool/internal/voice/realtime"
 	"respool/store"
@@ -112,6 +114,11 @@ func (c *call) respond(ctx context.Context) error {
 		return err
 	}
 	a := c.answer
+	if a.rounds == 0 && a.message == c.started {
+		if err := c.hold.Admit(ctx); err != nil {
+			return c.decline(ctx, err)
+		}
+	}
 	c.configure()
 	start := thread.ModelStart{Channel: c.setup.Channel, Model: c.setup.Model}
 	if a.rounds++; a.rounds == 1 {
@@ -121,6 +128,17 @@ func (c *call) respond(ctx context.Context) error {
 	c.provider.Respond()
 	_, err := c.record(ctx, a.message, start)
 	return err
+}
+
+// decline fails an answer that the person's limits have no room for. Their words are kept, and the call goes on.
+func (c *call) decline(ctx context.Context, err error) error {
+	refusal, ok := errors.AsType[*fault.Error](err)
+	if !ok {
+		return err
+	}
+	c.due = false
+	c.page.notice(refusal.Message)
+	return c.finish(ctx, thread.RunEnd{Status: thread.Failed, Error: refusal.Message})
 }
 
 // gather takes in a piece of the response.

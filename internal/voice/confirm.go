@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"respool/internal/board"
@@ -20,7 +19,7 @@ const (
 	confirmWait = 8 * time.Second
 )
 
-var errNoYes = errors.New("refused: the person has not spoken since the plan became ready. Ask whether to proceed, and wait for their answer; they can also press Execute plan")
+var errNoYes = errors.New("refused: the person has not spoken since the plan became ready or was edited. Ask whether to proceed, and wait for their answer; they can also press Execute plan")
 
 // confirmation is the tool by which the model says that the person has agreed. The log must bear that out.
 type confirmation struct {
@@ -56,7 +55,7 @@ func (y *confirmation) Run(ctx context.Context, _ tool.Call) (tool.Result, error
 		if b.Plan.State != thread.PlanReady {
 			return tool.Result{}, errors.New("there is no plan that is ready")
 		}
-		turn, err := y.lastWord(ctx, max(y.after, b.Plan.Version))
+		turn, err := y.lastWord(ctx, max(y.after, b.Plan.Changed))
 		if err != nil {
 			return tool.Result{}, err
 		}
@@ -103,10 +102,8 @@ type countdown struct {
 	after int64
 }
 
-// holdsFor reports whether the plan is still the one that was agreed to. A person's edit leaves its version as it was.
-func (d countdown) holdsFor(p thread.Plan) bool {
-	return p.State == thread.PlanReady && p.Version == d.plan.Version && slices.Equal(p.Steps, d.plan.Steps)
-}
+// holdsFor reports whether the plan is still the one that was agreed to. One that was read before that has nothing to say against it.
+func (d countdown) holdsFor(p thread.Plan) bool { return p.Changed <= d.plan.Changed }
 
 func (c *call) startCountdown(yes *confirmation) {
 	c.countdown = countdown{time.After(grace), yes.plan, yes.turn}
@@ -134,7 +131,9 @@ func (c *call) cancelCountdown() bool {
 
 // execute starts the plan as its button does. The message that this sends comes back to the call through the log.
 func (c *call) execute(ctx context.Context) error {
-	c.stopCountdown()
+	if err := c.takeInWaiting(ctx); err != nil || !c.stopCountdown() {
+		return err
+	}
 	err := c.Boards.Execute(ctx, c.Thread.ID, c.countdown.plan.Version, c.countdown.plan.Steps)
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		c.page.notice("The plan was not started. " + refusal.Message)
@@ -142,4 +141,19 @@ func (c *call) execute(ctx context.Context) error {
 		return nil
 	}
 	return err
+}
+
+// takeInWaiting acts on what has already arrived. After a slow write, a Cancel may be among it.
+func (c *call) takeInWaiting(ctx context.Context) error {
+	for range len(c.page.commands) {
+		if err := c.obey(ctx, <-c.page.commands); err != nil {
+			return err
+		}
+	}
+	for range len(c.provider.Events) {
+		if err := c.receive(ctx, <-c.provider.Events); err != nil {
+			return err
+		}
+	}
+	return c.look(ctx)
 }

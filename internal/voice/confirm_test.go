@@ -173,3 +173,11 @@ func TestPlanModeThatACallTurnedOnEndsWithItsPlan(t *testing.T) {
 	r.end(r.say("Another idea.").Use("set_plan", readyPlan), "Shall I now?")
 	r.wantPlan(thread.PlanReady)
 }
+
+func TestAYesDoesNotCoverStepsThatWereEditedAfterIt(t *testing.T) {
+	r := proposed(t)
+	response := r.say("Yes.")
+	r.Submit("/t/"+r.id+"/plan/steps", "step", "Delete the cart").Want(http.StatusSeeOther)
+	r.end(r.confirm(response, noYes), "It has changed. Shall I?")
+	r.confirm(r.say("Yes, that too."), counts)
+}

@@ -49,10 +49,14 @@ func newSession() *session {
 // converse runs one session, and leaves nothing of it open in the log.
 func (c *call) converse(ctx context.Context) (err error) {
 	defer func() {
-		c.provider.Close()
 		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 		defer cancel()
-		if err := c.abandon(last, errors.Is(err, errDropped) && ctx.Err() == nil); err != nil {
+		var unwritten error
+		if !errors.Is(err, errDropped) {
+			unwritten = c.lastWords(last)
+		}
+		c.provider.Close()
+		if err := errors.Join(unwritten, c.abandon(last, errors.Is(err, errDropped) && ctx.Err() == nil)); err != nil {
 			c.Log.Debug("a session's end was not logged", "thread", c.Thread.ID, "error", err)
 		}
 	}()

@@ -203,3 +203,13 @@ func TestAFailedTranscriptIsStillAnswered(t *testing.T) {
 	r.end(r.session.Response(), "I heard you.")
 	r.Get("/t/"+r.id).Want(http.StatusOK, "Half a", "the transcript is incomplete")
 }
+
+func TestTheLastWordsBeforeHangingUpAreWrittenDown(t *testing.T) {
+	r := newRig(t).dial()
+	r.page.Microphone(voicetest.Tone(440, 200*time.Millisecond))
+	r.page.State("hearing")
+	r.page.HangUp()
+	r.session.Turn().Transcribe("Remember the milk.")
+	r.session.Closed()
+	r.shows("user: Remember the milk.")
+}

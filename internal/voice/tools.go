@@ -137,7 +137,7 @@ func (c *call) deliver(w work) {
 		c.provider.Add(item)
 	}
 	if w.yes.turn != 0 {
-		if c.startCountdown(w.yes); a.cut || c.board.Plan.Version >= w.yes.plan.Version && !c.countdown.holdsFor(c.board.Plan) {
+		if c.startCountdown(w.yes); a.cut || !c.countdown.holdsFor(c.board.Plan) {
 			c.cancelCountdown()
 		}
 	}

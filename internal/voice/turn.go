@@ -132,6 +132,25 @@ func (c *call) transcribe(ctx context.Context, e realtime.Event) error {
 	})
 }
 
+// lastWords gives the turns of a session that is about to be closed a moment to be written down.
+func (c *call) lastWords(ctx context.Context) error {
+	err := c.release(ctx)
+	for late := time.After(realtime.Linger); err == nil && len(c.turns) > 0; {
+		select {
+		case e, open := <-c.provider.Events:
+			switch {
+			case !open:
+				return nil
+			case e.Type == realtime.Committed, e.Type == realtime.HeardDelta, e.Type == realtime.HeardDone, e.Type == realtime.HeardFailed, e.Error.Request == realtime.CommitRequest:
+				err = c.receive(ctx, e)
+			}
+		case <-late:
+			return nil
+		}
+	}
+	return err
+}
+
 func (c *call) expireTurns(ctx context.Context, now time.Time) error {
 	if t := c.turn(func(t *turn) bool { return !t.ended.IsZero() && now.Sub(t.ended) > transcriptWait }); t != nil {
 		return c.endTurn(ctx, t, thread.SpeechEnd{Text: t.text, Failed: true})
@@ -141,5 +160,6 @@ func (c *call) expireTurns(ctx context.Context, now time.Time) error {
 
 func (c *call) endTurn(ctx context.Context, t *turn, end thread.SpeechEnd) error {
 	c.turns = slices.DeleteFunc(c.turns, func(other *turn) bool { return other == t })
-	return c.hold.Write(ctx, func(l *store.Log) error { return l.Append(t.message, thread.SourceVoice, end) })
+	// Hanging up at this moment must not lose the words.
+	return c.hold.Write(context.WithoutCancel(ctx), func(l *store.Log) error { return l.Append(t.message, thread.SourceVoice, end) })
 }

@@ -19,6 +19,9 @@ const (
 	BytesPerMS = 2 * Rate / 1000
 )
 
+// Linger is how long a session outlasts its context, for the transcript of what was said last.
+const Linger = 2 * time.Second
+
 const (
 	dialTimeout  = 15 * time.Second
 	writeTimeout = 15 * time.Second
@@ -59,7 +62,7 @@ type Conn struct {
 	cancel context.CancelFunc
 }
 
-// Dial opens a session, and returns once the provider has accepted its settings. It lasts until ctx ends.
+// Dial opens a session, and returns once the provider has accepted its settings. It lasts until Linger after ctx ends.
 func Dial(ctx context.Context, at Endpoint, settings Settings) (*Conn, error) {
 	opening, opened := context.WithTimeout(ctx, dialTimeout)
 	defer opened()
@@ -73,10 +76,12 @@ func Dial(ctx context.Context, at Endpoint, settings Settings) (*Conn, error) {
 	ws.SetReadLimit(maxEvent)
 	events := make(chan Event, 256)
 	c := &Conn{Events: events, Lifetime: lifetime, ws: ws}
-	c.ctx, c.cancel = context.WithCancel(ctx)
+	c.ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(Linger, c.Close) })
 	go c.read(events)
 	go func() {
 		KeepAlive(c.ctx, ws)
+		unwatch()
 		c.Close()
 	}()
 	c.Configure(settings)
