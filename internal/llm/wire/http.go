@@ -34,7 +34,7 @@ func Do(request *http.Request, headers map[string]string) (*http.Response, error
 	if err != nil {
 		return nil, &llm.Error{Class: llm.ClassRetryable, Message: fmt.Sprintf("Could not reach %s: %s.", request.URL.Host, cause(err))}
 	}
-	response.Body = readCloser{liveReader{request.Context(), &restingReader{body: response.Body}}, response.Body}
+	response.Body = readCloser{liveReader{request.Context(), rested(response)}, response.Body}
 	return response, nil
 }
 

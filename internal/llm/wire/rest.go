@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"io"
+	"net/http"
 	"time"
 )
 
@@ -29,4 +30,13 @@ func (r *restingReader) Read(p []byte) (int, error) {
 		r.next = time.Now().Add(rest)
 	}
 	return n, err
+}
+
+// rested returns a reply's body, with rests if one read can empty its connection. Over HTTP/1 with TLS a read returns
+// one record, and under gzip one block, however many are waiting, so rests would hold the model to 40 events a second.
+func rested(response *http.Response) io.Reader {
+	if response.Uncompressed || response.TLS != nil && response.ProtoMajor == 1 {
+		return response.Body
+	}
+	return &restingReader{body: response.Body}
 }
