@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp/kb"
 
+	"respool/internal/voice/realtime"
 	"respool/internal/voice/voicetest"
 )
 
@@ -106,6 +107,9 @@ func TestPushToTalkAndACallThatFollowsTheThreadAndTheServer(t *testing.T) {
 	c.expect(append(serverDown, "WebSocket")...)
 	other := c.server.thread("About roses")
 	c.call()
+	// The switch ends the turn, and the provider refuses one of under 100 ms.
+	soFar := time.Duration(len(c.session.Heard(0))/realtime.BytesPerMS) * time.Millisecond
+	c.session.Heard(soFar + 200*time.Millisecond)
 	c.click("#voice-manual")
 	c.session.Turn().Transcribe("Hello.")
 	c.hears(c.session.Response(), "Hello to you.")
