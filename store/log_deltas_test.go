@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -39,4 +40,34 @@ func TestDeltasOfACrowdAreKeptInOrderBesideOnesThatFail(t *testing.T) {
 		})
 	}
 	writers.Wait()
+}
+
+func TestAThreadWhoseLogCannotBeReadSpoilsNoOtherWrite(t *testing.T) {
+	db := newDatabase(t)
+	s := db.open(t)
+	damaged, sound := newThread(t, s), newThread(t, s)
+	for _, id := range []string{damaged, sound} {
+		add(t, s, id, "a", thread.RunStart{}, thread.TextStart{}, thread.TextDelta{Text: "x"})
+	}
+	must(db.raw(t).ExecContext(t.Context(), `UPDATE events SET data = '[]' WHERE thread = $1 AND seq = 3`, damaged))(t)
+	packed := slices.Repeat([]thread.Payload{thread.TextDelta{Text: "x"}}, 64) // packing reads the damaged row
+
+	var writers sync.WaitGroup
+	for range 4 {
+		for _, id := range []string{damaged, sound} {
+			writers.Go(func() {
+				for range 5 {
+					if err := s.AppendDeltas(t.Context(), id, "a", "assistant", packed); (err != nil) != (id == damaged) {
+						t.Errorf("damaged is %t: %v", id == damaged, err)
+					}
+				}
+			})
+		}
+	}
+	writers.Wait()
+	for id, want := range map[string]int64{damaged: 3, sound: 3 + 4*5*64} {
+		if got := must(s.Thread(t.Context(), id))(t).Seq; got != want {
+			t.Errorf("the seq is %d, not %d", got, want)
+		}
+	}
 }

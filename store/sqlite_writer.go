@@ -14,6 +14,8 @@ import (
 
 const maxGroup = 512
 
+var errBareFailed = errors.New("a write without a savepoint failed")
+
 // sqliteWriter owns the one connection that writes. Whatever arrives during a commit
 // shares the next one, so a busy server pays for few syncs.
 type sqliteWriter struct {
@@ -89,8 +91,19 @@ func (w *sqliteWriter) gather(first *job) []*job {
 	return group
 }
 
-// commit runs each job under a savepoint, so that one's failure spares the rest.
-func commit(base tx, group []*job) (err error) {
+// commit runs a group in one transaction, in which one job's failure spares the rest.
+func commit(base tx, group []*job) error {
+	err := tryCommit(base, group)
+	if !errors.Is(err, errBareFailed) {
+		return err
+	}
+	for _, j := range group {
+		j.bare = false
+	}
+	return tryCommit(base, group)
+}
+
+func tryCommit(base tx, group []*job) (err error) {
 	if err := base.do("BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
@@ -120,8 +133,10 @@ func runInGroup(base tx, j *job) error {
 		j.err = own.failed // whatever the job made of it
 	}
 	switch {
-	case j.bare && errors.Is(j.err, errNoSuchMessage):
+	case j.bare && (j.err == nil || errors.Is(j.err, errNoSuchMessage)):
 		return nil
+	case j.bare && diskFault(j.err) == nil:
+		return errBareFailed
 	case j.bare, j.err != nil && base.do("ROLLBACK TO job") != nil:
 		return j.err
 	}

@@ -65,8 +65,8 @@ type job struct {
 	rowLocked bool
 	// grows says that the write is to be refused while the disk is all but full.
 	grows bool
-	// bare spares the job a savepoint, which copies each page that it touches. It may then fail only with
-	// errNoSuchMessage, before it has written, or else its whole group fails.
+	// bare spares the job a savepoint, which copies each page that it touches. If it fails, other than with
+	// errNoSuchMessage before it has written, its whole group is undone and run again with savepoints.
 	bare bool
 
 	tx   tx
@@ -90,8 +90,8 @@ type writer interface {
 }
 
 // write runs fn in a transaction and returns once its changes are on disk, or undone. ctx only limits
-// the wait for a turn, so the result is in doubt only with ErrUnreachable. After a lost connection, a deadlock
-// or a full disk fn is run again, so it must not use up or add to anything outside itself.
+// the wait for a turn, so the result is in doubt only with ErrUnreachable. After a lost connection, a deadlock,
+// a full disk or another write's failure fn is run again, so it must not use up or add to anything outside itself.
 func (s *Store) write(ctx context.Context, fn func(*tx) error) error {
 	return s.submit(ctx, &job{run: fn})
 }
