@@ -17,7 +17,10 @@ import (
 	"respool/views/ui"
 )
 
-const proposedNote = "A model proposed these outcomes. Check them: the answer that it read may be wrong."
+const (
+	proposedNote = "A model proposed these outcomes. Check them: the answer that it read may be wrong."
+	unjudgedNote = "No model is connected to judge outcomes. Leave them empty, and use exact checks."
+)
 
 // newCaseForm is blank, or made from the answer that ?thread= and ?message= name.
 func (h *handlers) newCaseForm(c echo.Context) (err error) {
@@ -52,11 +55,14 @@ func (h *handlers) draftCase(c echo.Context, e *evals.CaseEditor) error {
 	if err != nil {
 		return err
 	}
-	if len(draft.PlanSteps) > 0 {
+	judged := h.Evals.Judge() != ""
+	if !judged {
+		draft.Checks, e.Proposal = draft.Suggested, unjudgedNote
+	} else if len(draft.PlanSteps) > 0 {
 		draft.Name, draft.ExpectedOutcomes, e.Proposal = cmp.Or(t.Title, draft.Name), draft.PlanSteps, "These are the steps of the plan."
 	}
 	e.Values, e.Recording, e.Notes = evals.CaseValues(draft.Spec), draft.Recording, draft.Notes
-	e.Propose = len(draft.PlanSteps) == 0 && h.Evals.Judge() != ""
+	e.Propose = len(draft.PlanSteps) == 0 && judged
 	e.Set("thread", t.ID)
 	e.Set("message", message)
 	return nil

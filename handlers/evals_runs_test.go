@@ -29,7 +29,7 @@ func TestARunOfTwoTargetsLeadsToReportsAndTrajectories(t *testing.T) {
 	b.visit("/evals/reports/"+failed).Want(200, "Failed", "Model-judged", "0% model-judged by main/scripted", "Missed", "high priority", "1 tool call did not run").Lacks("<b>no port", "<b>files")
 	b.fill("note", "Fair.\nVery.").press("Save the note").holds("note", "Fair.\r\nVery.").Want(200, "The note was saved.")
 	b.follow("Replay").isAt("/t/" + failed + "/replay")
-	b.visit("/evals/reports/"+failed).follow("Walkthrough").Want(200, "guess.txt", "cannot be continued")
+	b.visit("/evals/reports/"+failed).follow("Walkthrough").Want(200, "guess.txt", "cannot be continued").Lacks("/retry", "/edit", "/plan/on", "/clear")
 	b.follow("See the report").isAt("/evals/reports/" + failed)
 
 	b.visit("/evals/reports/"+run.Trials[0].ReportID).Want(200, "No model judged it.", "The answer contains it.").Lacks("odel-judged")

@@ -9,6 +9,7 @@ import (
 
 	"respool/internal/eval"
 	"respool/internal/fault"
+	"respool/internal/thread"
 	"respool/views/evals"
 )
 
@@ -19,6 +20,9 @@ func (h *handlers) evalRunForm(c echo.Context) error {
 		return err
 	}
 	req := eval.Request{BenchmarkID: c.QueryParam("benchmark"), CaseIDs: c.QueryParams()["case"], Settings: eval.Settings{Workspace: w.ID}.Normalized()}
+	if h.Evals.Judge() == "" { // there is no channel, so the default target could not answer
+		req.Targets = []eval.Target{{Agent: thread.TourAgent}}
+	}
 	if id := c.QueryParam("again"); id != "" {
 		earlier, err := h.Evals.Run(ctx(c), id)
 		if err != nil {

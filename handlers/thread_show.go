@@ -95,7 +95,7 @@ func (h *handlers) chat(c echo.Context, status int, t thread.Thread, saved bool,
 	}
 
 	box.Nonce, box.MaxSize, box.MaxFiles = store.NewID(), attach.MaxSize, run.MaxAttachments
-	page := views.Chat{Controls: controls, Composer: box, Messages: transcript.Messages(t.ID, path, drawn), Queue: transcript.Mode{Owner: t.OwnerName}.Queue(t.ID, queue)}
+	page := views.Chat{Controls: controls, Composer: box, Messages: transcript.Messages(t.ID, path, drawn), Queue: transcript.ModeOf(t).Queue(t.ID, queue)}
 	if w.page == pageExcerpt {
 		page.Newer = ui.ThreadURL(t.ID, "", "focus", path[len(path)-1].ID)
 	}
@@ -142,7 +142,7 @@ func (h *handlers) draw(c echo.Context, t thread.Thread, path []thread.Place, at
 	drawn := make([]*dom.Node, len(messages))
 	for i, m := range messages {
 		r := transcript.Renderer{
-			Thread: t.ID, Mode: transcript.Mode{Owner: t.OwnerName}, StepsOpen: m.ID == c.QueryParam("steps"), Found: m.ID == c.QueryParam("focus"),
+			Thread: t.ID, Mode: transcript.ModeOf(t), StepsOpen: m.ID == c.QueryParam("steps"), Found: m.ID == c.QueryParam("focus"),
 		}
 		drawn[i] = r.Render(m, path[i].Versions)
 	}

@@ -55,7 +55,7 @@ func (c Controls) Regions() []*dom.Node {
 }
 
 func (c Controls) board() *dom.Node {
-	return board.View{Board: c.Board, Thread: c.Thread, ReadOnly: !c.Saved}.Node()
+	return board.View{Board: c.Board, Thread: c.Thread, ReadOnly: !c.Saved || c.Thread.Purpose == thread.ForEval}.Node()
 }
 
 func ChatPage(c Chat) templ.Component {

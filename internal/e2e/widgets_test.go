@@ -116,9 +116,7 @@ func TestTourNeedsNoModel(t *testing.T) {
 	s := prepare(t, nil, "").launch()
 	tab := s.open("/new")
 	tab.click(".tile", "Take the tour")
-	tab.click(".tile", "Start the tour")
-	tab.see(box, "Show me around.")
-	tab.click("#composer .send")
+	tab.click("#welcome .primary", "Start the tour")
 	tab.writing("scripted", "One, two,")
 	tab.reload()
 	tab.writing("One, two, three,")
@@ -132,13 +130,13 @@ func TestTourNeedsNoModel(t *testing.T) {
 	tab.click(".approval button", "Allow once")
 	tab.finished("4 of 4 done", "The tests pass.")
 
-	tab.say("next")
+	tab.click(".guide .primary", "Next: Widgets")
 	tab.click(".approval label", "A pie")
 	tab.click(".approval button", "Answer")
 	tab.finished("You answered", "Share of takings")
 
 	tab.say("Anything")
-	tab.finished("I am a script", "$5 and $10", "Before you go", "Tour (scripted, not a model)")
+	tab.finished("I am a script", "$5 and $10", "4 of 9", "Tour (scripted, not a model)")
 	tab.typeset(4)
 	if calls := len(s.Model.Requests()) + len(s.Model.TitleRequests()); calls > 0 {
 		t.Errorf("a model was called %d times", calls)

@@ -143,6 +143,8 @@ type Draft struct {
 	Spec
 	// PlanSteps are those of the plan that the answer finished or followed. They can serve as the outcomes.
 	PlanSteps []string `json:"planSteps,omitempty"`
+	// Suggested are checks that the answer passes: one for each tool that it called.
+	Suggested []Check `json:"-"`
 	// Notes tell the person what could not be done, such as proposing outcomes.
 	Notes []string `json:"notes,omitempty"`
 }

@@ -37,7 +37,7 @@ func (s *Service) Draft(ctx context.Context, threadID, messageID string) (eval.D
 		return eval.Draft{}, err
 	}
 	steps, err := c.planSteps(ctx)
-	return eval.Draft{Spec: spec, PlanSteps: steps, Notes: c.notes}, err
+	return eval.Draft{Spec: spec, PlanSteps: steps, Suggested: c.toolChecks(), Notes: c.notes}, err
 }
 
 // Propose has the judge suggest outcomes for the case that Draft makes.
@@ -148,6 +148,15 @@ func (c *capture) spec(ctx context.Context) (s eval.Spec, err error) {
 	s, left := s.Normalized().Fitted()
 	c.notes = append(c.notes, left...)
 	return s, err
+}
+
+func (c *capture) toolChecks() (checks []eval.Check) {
+	for _, step := range eval.WorkOf(c.answers...).Trajectory {
+		if check := (eval.Check{Type: eval.ToolCalled, Value: step.Tool}); step.Type == eval.StepTool && !slices.Contains(checks, check) {
+			checks = append(checks, check)
+		}
+	}
+	return checks
 }
 
 // calls lists those of a message that have a result. Only the ones that will be served keep their images.

@@ -14,7 +14,7 @@ func (f *Feed) Diff(ctx context.Context, from, to *Snapshot) ([]dom.Patch, error
 	if from.Thread.Seq == to.Thread.Seq {
 		return nil, nil
 	}
-	mode := transcript.Mode{Owner: to.Thread.OwnerName}
+	mode := transcript.ModeOf(to.Thread)
 	// Both are stretches of paths from the root, so what they share is one stretch.
 	var patches []dom.Patch
 	kept, known := 0, 0 // where the shared stretch ends in from and in to

@@ -151,7 +151,7 @@ func (f *Feed) refresh(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	mode := transcript.Mode{Owner: t.OwnerName}
+	mode := transcript.ModeOf(t)
 	next := &Snapshot{Thread: t, Queue: mode.Queue(f.thread, queue), drawn: map[string]*dom.Node{}}
 
 	if f.latest != nil && f.latest.Thread.Leaf == t.Leaf && f.latest.Thread.UpdatedAt == t.UpdatedAt {

@@ -16,6 +16,8 @@ type Mode struct {
 	ReadOnly bool
 	// Inline is ReadOnly with every step's body and the trace in place, so that only files are fetched.
 	Inline bool
+	// Closed is for a thread that cannot be continued: it draws nothing that would edit or regenerate.
+	Closed bool
 	// NoTrace leaves out the internal messages: system prompts, attempts and raw calls.
 	NoTrace bool
 	// Owner names the owner of a shared thread, for what they did while it was private.
@@ -24,6 +26,11 @@ type Mode struct {
 	File func(thread.Attachment) string
 	// CSV, if set, is the path that serves the data of tables and charts.
 	CSV string
+}
+
+// ModeOf is the mode of a thread's live page.
+func ModeOf(t thread.Thread) Mode {
+	return Mode{Owner: t.OwnerName, Closed: t.Purpose == thread.ForEval}
 }
 
 // view is a message with what its templates need to make addresses.
@@ -36,6 +43,8 @@ type view struct {
 }
 
 func (v view) readOnly() bool { return v.mode.ReadOnly || v.mode.Inline }
+
+func (v view) closed() bool { return v.readOnly() || v.mode.Closed }
 
 func (v view) url(action string, pairs ...string) string {
 	return ui.ThreadURL(v.thread, action, append([]string{"message", v.ID}, pairs...)...)
@@ -58,5 +67,5 @@ func (v view) fileURL(a thread.Attachment) templ.SafeURL {
 
 // place is where a widget is shown. block is zero in an approval.
 func (v view) place(id string, block int64) widgets.Place {
-	return widgets.Place{ID: id + "w", Thread: v.thread, Message: v.ID, Block: block, ReadOnly: v.readOnly(), File: v.fileURL, CSV: v.mode.CSV}
+	return widgets.Place{ID: id + "w", Thread: v.thread, Message: v.ID, Block: block, ReadOnly: v.readOnly(), Closed: v.mode.Closed, File: v.fileURL, CSV: v.mode.CSV}
 }

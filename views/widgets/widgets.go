@@ -27,6 +27,8 @@ type Place struct {
 	Block   int64 // the seq of the block that carries it; zero in an approval
 	// ReadOnly is set in a replay, a share or an export, where a widget must offer nothing that writes.
 	ReadOnly bool
+	// Closed is set in a thread that cannot be continued.
+	Closed bool
 	// File, if set, gives a file's address in place of the thread's own.
 	File func(thread.Attachment) templ.SafeURL
 	// CSV, if set, is the path that serves the data in place of the thread's own.
@@ -50,6 +52,8 @@ type Kind struct {
 	Description string
 	Example     string
 	Samples     []Sample
+	// Internal keeps it from models.
+	Internal bool
 }
 
 // Sample is one state of a widget, for the gallery and the tests.
@@ -89,6 +93,11 @@ func Kinds() []Kind {
 		kinds = append(kinds, registry[name].Kind)
 	}
 	return kinds
+}
+
+// Offered lists the widgets that a model is told of.
+func Offered() []Kind {
+	return slices.DeleteFunc(Kinds(), func(k Kind) bool { return k.Internal })
 }
 
 // Render draws a widget, or says why it cannot and offers the data instead.

@@ -102,6 +102,10 @@ func (p page) inert(t *testing.T) {
 		}
 		for _, a := range n.Attr {
 			switch {
+			case a.Key == "data-dialog", a.Key == "data-send", a.Key == "data-prompt" && a.Val == textOf(n):
+				if !slices.Contains(n.Parent.Attr, html.Attribute{Key: "class", Val: "guide row"}) {
+					t.Errorf("<%s> has %s outside the tour's guide", n.Data, a.Key)
+				}
 			case a.Key == "style", strings.HasPrefix(a.Key, "on"), strings.HasPrefix(a.Key, "data-"):
 				t.Errorf("<%s> has %s", n.Data, a.Key)
 			case a.Key == "id" && (ids[a.Val] || !strings.HasPrefix(a.Val, inAnswer.ID)):

@@ -26,6 +26,11 @@ type player struct {
 	pause func(context.Context, time.Duration) error
 	beats int
 	err   error
+
+	asked     string // the message that is being answered
+	locked    bool   // by plan mode
+	guided    bool   // the scene's guide has been shown
+	delegated bool   // a coordinator asked, not a person
 }
 
 func (p *player) emit(events ...thread.Payload) {
@@ -60,6 +65,8 @@ func (p *player) listen() (written []*thread.Block) {
 			steers = append(steers, b.Text)
 		case thread.BlockNotice:
 			answered++
+		case thread.BlockWidget:
+			p.guided = p.guided || b.Widget.Name == guideWidget
 		case thread.BlockText, thread.BlockReasoning, thread.BlockTool:
 			written = append(written, b)
 		}
@@ -86,7 +93,7 @@ func (p *player) think(text string) {
 	}
 }
 
-// say writes text, and then shows any widgets below it.
+// say writes text, and then any widgets or changes to the board.
 func (p *player) say(text string, then ...thread.Payload) { p.sayAt(wordTime, text, then...) }
 
 func (p *player) sayAt(pace time.Duration, text string, then ...thread.Payload) {
@@ -95,7 +102,7 @@ func (p *player) sayAt(pace time.Duration, text string, then ...thread.Payload) 
 	}
 	p.stream(thread.TextDelta{}, text, pace)
 	p.emit(append([]thread.Payload{thread.TextEnd{}}, then...)...)
-	p.wait(time.Duration(len(then)) * stepTime)
+	p.wait(time.Duration(min(len(then), 1)) * stepTime)
 }
 
 func (p *player) stream(block thread.Delta, text string, pace time.Duration) {
@@ -163,7 +170,10 @@ func (p *player) finish(c pretence) {
 		p.emit(thread.ToolOutput{Call: id, Text: line})
 		p.wait(lineTime)
 	}
-	result := thread.ToolResult{Call: id, Status: thread.StepDone, Output: "This step was scripted. Nothing was run.", Widget: &c.widget}
+	result := thread.ToolResult{Call: id, Status: thread.StepDone, Output: "This step was scripted. Nothing was run."}
+	if c.widget.Name != "" {
+		result.Widget = &c.widget
+	}
 	if c.failed {
 		result.Status = thread.StepFailed
 	}

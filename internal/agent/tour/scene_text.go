@@ -20,8 +20,7 @@ func welcome(p *player) {
 		"Mine is scripted. The first thing to show is that an answer does not depend on the page that asked for it.")
 	p.say(welcomeText)
 	p.sayAt(countTime, "One, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve.")
-	p.say("Each word was on disk before you saw it, so even a crash of the server would have kept it.\n\n" +
-		"Say **next** to watch an agent at work.")
+	p.say("Each word was on disk before you saw it, so even a crash of the server would have kept it.")
 }
 
 func markdown(p *player) {

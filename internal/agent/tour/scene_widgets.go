@@ -55,5 +55,4 @@ func widgets(p *player) {
 		}
 	}
 	p.say(text, show("chart", chart))
-	p.say("Say **next** for markdown, code and maths.")
 }

@@ -26,20 +26,27 @@ type Agent struct {
 }
 
 type scene struct {
+	title    string   // its first keyword must be one of the scene's own, as the button that leads to it sends the title
 	keywords []string // each matches the start of a word
 	play     func(*player)
+	try      []string // the features that its guide leads to
 }
 
 // scenes are in the order of the tour.
 var scenes = []scene{
-	{[]string{"around", "start", "reload", "stop"}, welcome},
-	{[]string{"step", "approv", "agent", "tool", "diff", "terminal"}, work},
-	{[]string{"widget", "chart", "table", "question", "checklist"}, widgets},
-	{[]string{"markdown", "code", "math", "reasoning"}, markdown},
+	{"Welcome", []string{"around", "start", "welcome", "reload", "stop"}, welcome, nil},
+	{"Steps and approvals", []string{"step", "approv", "agent", "tool", "diff", "terminal"}, work, nil},
+	{"Widgets", []string{"widget", "chart", "table", "question", "checklist"}, widgets, nil},
+	{"Markdown and maths", []string{"markdown", "code", "math", "reasoning"}, markdown, nil},
+	{"Replay and sharing", []string{"replay", "branch", "shar", "search"}, recordings, []string{"replay", "share", "search"}},
+	{"Tests and evals", []string{"test", "eval", "benchmark"}, evals, []string{"test"}},
+	{"Coding agents", []string{"coding", "claude", "opencode"}, codingAgent, []string{"agents"}},
+	{"Board and plan", []string{"board", "plan"}, planning, nil},
+	{"Voice and help", []string{"voice", "dictat", "help", "assistant"}, voice, []string{"help", "setup"}},
 }
 
-const hint = "I am a script and cannot answer that, so here is the next part of the tour. " +
-	"The words I know are **start**, **steps**, **widgets**, **markdown** and **next**."
+const hint = "I am a script and cannot answer that, so here is the next part of the tour. The words I know are **start**, **steps**, " +
+	"**widgets**, **markdown**, **replay**, **tests**, **coding**, **plan**, **voice** and **next**."
 
 // Hurried returns the tour at ten times its pace, for a test that nobody reads along with.
 func (Agent) Hurried() agent.Agent {
@@ -48,40 +55,77 @@ func (Agent) Hurried() agent.Agent {
 
 // Run implements agent.Agent.
 func (a Agent) Run(ctx context.Context, turn agent.Turn, sink agent.Sink) error {
-	index, understood, err := choose(turn)
+	at, err := choose(turn)
 	if err != nil {
 		return err
 	}
-	p := &player{ctx: ctx, sink: sink, pause: a.Pause}
+	m, err := sink.Message()
+	if err != nil {
+		return err
+	}
+	p := &player{ctx: ctx, sink: sink, pause: a.Pause, asked: at.asked, locked: turn.Board != nil && turn.Board.Locked(), delegated: m.Request != ""}
 	if p.pause == nil {
 		p.pause = sleep
 	}
-	if !understood {
+	if !at.understood {
 		p.say(hint)
 	}
-	scenes[index].play(p)
+	scenes[at.scene].play(p)
 	p.listen()
+	if !p.delegated && !p.guided {
+		p.emit(guide(at.scene))
+	}
 	return p.err
 }
 
+const guideWidget = "guide"
+
+// guide ends a scene with its place in the tour, and the way on.
+func guide(index int) thread.ShowWidget {
+	data := struct {
+		Part  int      `json:"part"`
+		Of    int      `json:"of"`
+		Title string   `json:"title"`
+		Try   []string `json:"try,omitempty"`
+		Next  string   `json:"next,omitempty"`
+	}{Part: index + 1, Of: len(scenes), Title: scenes[index].title, Try: scenes[index].try}
+	if index+1 < len(scenes) {
+		data.Next = scenes[index+1].title
+	}
+	return thread.ShowWidget{Widget: widget(guideWidget, data)}
+}
+
+// place is where the messages so far have taken the tour.
+type place struct {
+	scene      int
+	asked      string // the last message
+	understood bool
+}
+
 // choose finds the last message that named a scene, and moves on by one for each message since.
-func choose(turn agent.Turn) (index int, understood bool, err error) {
+func choose(turn agent.Turn) (place, error) {
+	var at place
 	since := 0
 	for m, err := range turn.Earlier {
 		if err != nil {
-			return 0, false, err
+			return at, err
 		}
 		if m.Role != thread.RoleUser {
 			continue
 		}
 		words := strings.FieldsFunc(strings.ToLower(m.Text), func(r rune) bool { return !unicode.IsLetter(r) })
-		if i := named(words); i >= 0 {
-			return (i + since) % len(scenes), understood || since == 0, nil
+		i := named(words)
+		if since == 0 {
+			at.asked, at.understood = m.Text, i >= 0 || slices.Contains(words, "next")
 		}
-		understood = understood || since == 0 && slices.Contains(words, "next")
+		if i >= 0 {
+			at.scene = (i + since) % len(scenes)
+			return at, nil
+		}
 		since++
 	}
-	return max(since-1, 0) % len(scenes), understood, nil
+	at.scene = max(since-1, 0) % len(scenes)
+	return at, nil
 }
 
 // named returns the scene of the first keyword among the words, or -1.

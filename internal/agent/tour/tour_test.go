@@ -2,6 +2,7 @@ package tour_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -66,7 +67,11 @@ func TestSceneFollowsFromTheMessages(t *testing.T) {
 		{[]string{""}, welcome, true},
 		{[]string{"Hello", "Next!"}, work, false},
 		{[]string{"start", "next", "Is it comfortable?"}, charts, true},
-		{[]string{"maths", "next"}, welcome, false},
+		{[]string{"maths", "next"}, "its recording is real", false},
+		{[]string{"Tests and evals"}, "make it a test", false},
+		{[]string{"Coding agents"}, "its to-do list", false},
+		{[]string{"plan", "Execute the plan:\n1. Ask for help (task t1)", "next"}, "The **microphone**", false},
+		{[]string{"voice", "next"}, welcome, false},
 	} {
 		text := play(t, allow, c.texts...).Snapshot().Markdown()
 		if strings.Count(text, c.scene) != 1 || strings.Contains(text, "cannot answer that") != c.hint || !strings.Contains(text, "scripted") {
@@ -77,7 +82,7 @@ func TestSceneFollowsFromTheMessages(t *testing.T) {
 
 func TestEveryWidgetOfTheTourCanBeDrawn(t *testing.T) {
 	seen := map[string]bool{}
-	for _, c := range [][2]string{{"steps"}, {"widgets", "Bars"}, {"widgets", "A pie"}, {"widgets", "A scatter plot"}} {
+	for _, c := range [][2]string{{"steps"}, {"coding"}, {"tests"}, {"replay"}, {"voice"}, {"widgets", "Bars"}, {"widgets", "A pie"}, {"widgets", "A scatter plot"}} {
 		for _, e := range play(t, thread.ApprovalDecision{Allow: true, Answers: map[string][]string{"choice": {c[1]}}}, c[0]).Events() {
 			var w *thread.Widget
 			switch d := e.Data.(type) {
@@ -90,13 +95,16 @@ func TestEveryWidgetOfTheTourCanBeDrawn(t *testing.T) {
 			default:
 				continue
 			}
+			if w == nil {
+				t.Fatalf("%s: %+v has no widget", c[0], e.Data)
+			}
 			if err := widgets.Check(*w); err != nil {
 				t.Errorf("%s %s: %v", w.Name, w.Data, err)
 			}
 			seen[w.Name] = true
 		}
 	}
-	if len(seen) != 7 {
+	if len(seen) != 8 {
 		t.Errorf("the tour shows only %v", seen)
 	}
 }
@@ -105,7 +113,7 @@ func outline(m *thread.Message) (steps, shown []string) {
 	for _, b := range m.Blocks {
 		if b.Tool != nil {
 			steps = append(steps, b.Tool.Name+" "+string(b.Tool.Status))
-		} else if b.Widget != nil {
+		} else if b.Widget != nil && b.Widget.Name != "guide" {
 			shown = append(shown, string(b.Widget.Data))
 		}
 	}
@@ -130,6 +138,47 @@ func TestAnswerIsShownAndChoosesTheChart(t *testing.T) {
 	}
 	if _, shown = outline(play(t, thread.ApprovalDecision{}, "widgets").Snapshot()); len(shown) != 3 || !strings.Contains(shown[2], `"type":"bar"`) {
 		t.Errorf("skipped: %q", shown)
+	}
+}
+
+func TestEachGuideLeadsToTheNextPart(t *testing.T) {
+	text := "start"
+	for part := 1; text != "Next: "; part++ {
+		blocks := play(t, allow, text).Snapshot().Blocks
+		var guide struct {
+			Part, Of int
+			Next     string
+		}
+		if err := json.Unmarshal(blocks[len(blocks)-1].Widget.Data, &guide); err != nil || guide.Part != part || (guide.Next == "") != (part == guide.Of) {
+			t.Fatalf("%q led to %+v, not to part %d: %v", text, guide, part, err)
+		}
+		text = "Next: " + guide.Next
+	}
+}
+
+func TestPlanIsLeftForThePersonToExecute(t *testing.T) {
+	board := thread.FoldBoard(play(t, allow, "plan").Events())
+	if !board.Plan.Locked() || board.Plan.State != thread.PlanReady || len(board.Plan.Steps) == 0 {
+		t.Fatalf("proposed: %+v", board.Plan)
+	}
+	board.Apply(thread.Event{Data: thread.TaskSet{ID: "t1", Title: "My own step (2)", Planned: true}})
+	board.Apply(thread.Event{Data: thread.PlanSet{State: thread.PlanExecuting}})
+	for _, e := range play(t, allow, "Execute the plan:\n1. My own step (2) (task t1)").Events() {
+		board.Apply(e)
+	}
+	if !board.PlanFinished() || len(board.Tasks) != 1 || !board.Plan.On {
+		t.Errorf("executed: %+v", board)
+	}
+}
+
+func TestDelegatedTourLeavesThePlanAndTheWayOnToTheCoordinator(t *testing.T) {
+	sink := agenttest.Resume([]thread.Event{{Seq: 1, Message: "m", Data: thread.RunStart{Request: "r1"}}})
+	if err := instant.Run(t.Context(), turn("plan"), sink); err != nil {
+		t.Fatal(err)
+	}
+	blocks := sink.Snapshot().Blocks
+	if plan := thread.FoldBoard(sink.Events()).Plan; plan.On || len(plan.Steps) > 0 || blocks[len(blocks)-1].Widget != nil {
+		t.Errorf("the plan is %+v, and the last block %+v", plan, blocks[len(blocks)-1])
 	}
 }
 

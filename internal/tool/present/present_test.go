@@ -13,7 +13,7 @@ import (
 
 func newTool() tool.Tool {
 	var offered []present.Widget
-	for _, kind := range widgets.Kinds() {
+	for _, kind := range widgets.Offered() {
 		offered = append(offered, present.Widget{Name: kind.Name, Description: kind.Description, Example: kind.Example})
 	}
 	return present.New(offered, widgets.Check)
@@ -21,7 +21,7 @@ func newTool() tool.Tool {
 
 func TestDescriptionTeachesEveryWidgetBriefly(t *testing.T) {
 	spec := newTool().Spec()
-	for _, kind := range widgets.Kinds() {
+	for _, kind := range widgets.Offered() {
 		if !strings.Contains(spec.Description, "\n"+kind.Name+" "+kind.Example) {
 			t.Errorf("%s is not described", kind.Name)
 		}
