@@ -101,17 +101,5 @@ func migratePostgres(ctx context.Context, config *pgx.ConnConfig) (err error) {
 	if _, err := lock.Exec(ctx, `SELECT pg_advisory_unlock_shared(`+lockMigrations+`); SELECT pg_advisory_lock(`+lockMigrations+`)`); err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.Postgres())
-	if err != nil {
-		return err
-	}
-	current, target, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if current > target {
-		return errNewer
-	}
-	_, err = provider.Up(ctx)
-	return err
+	return migrate(ctx, db, goose.DialectPostgres, migrations.Postgres())
 }

@@ -66,7 +66,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{leases: &localLeases{}, room: room{reserve: reserveFile(path + "-reserve")}, path: path, scrubbing: make(chan struct{}, 1)}
-	if err = migrate(ctx, writeDB); err == nil {
+	if err = migrate(ctx, writeDB, goose.DialectSQLite3, migrations.SQLite()); err == nil {
 		s.readers, err = sql.Open("sqlite", dsn(path, "query_only(1)"))
 	}
 	if err == nil {
@@ -97,8 +97,8 @@ func dsn(path string, pragmas ...string) string {
 	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + query.Encode()
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations.SQLite())
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, files fs.FS) error {
+	provider, err := goose.NewProvider(dialect, db, files)
 	if err != nil {
 		return err
 	}

@@ -90,21 +90,11 @@ func (t Target) Getenv(name string) string {
 }
 
 func start(cmd *exec.Cmd) (*Process, error) {
-	// The pipes are our own, because those of exec.Cmd close when the program exits, with its last words unread.
-	stdinR, stdinW, inErr := os.Pipe()
-	stdoutR, stdoutW, outErr := os.Pipe()
-	stderrR, stderrW, logErr := os.Pipe()
-	defer proc.CloseAll(stdinR, stdoutW, stderrW)
-	p := &Process{stdin: stdinW, stdout: stdoutR, stderr: stderrR}
-	err := errors.Join(inErr, outErr, logErr)
-	if err == nil {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = stdinR, stdoutW, stderrW
-		p.group, err = proc.Start(cmd)
-	}
+	group, std, err := proc.StartPiped(cmd)
 	if err != nil {
-		proc.CloseAll(p.stdin, p.stdout, p.stderr)
 		return nil, err
 	}
+	p := &Process{group: group, stdin: std.Stdin, stdout: std.Stdout, stderr: std.Stderr}
 	p.lines = bufio.NewScanner(p.group.Output(p.stdout))
 	p.lines.Buffer(nil, maxLine)
 	stderr := p.group.Output(p.stderr)

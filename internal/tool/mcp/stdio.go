@@ -3,7 +3,6 @@ package mcp
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -39,21 +38,11 @@ func startProgram(server Server, options Options) (wire, error) {
 	for name, value := range server.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	// The pipes are our own, because those of exec.Cmd close when the program exits, with its last words unread.
-	stdinR, stdinW, inErr := os.Pipe()
-	stdoutR, stdoutW, outErr := os.Pipe()
-	stderrR, stderrW, logErr := os.Pipe()
-	defer proc.CloseAll(stdinR, stdoutW, stderrW)
-	p := &program{stdin: stdinW, stdout: stdoutR, stderr: stderrR}
-	err := errors.Join(inErr, outErr, logErr)
-	if err == nil {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = stdinR, stdoutW, stderrW
-		p.group, err = proc.Start(cmd)
-	}
+	group, std, err := proc.StartPiped(cmd)
 	if err != nil {
-		proc.CloseAll(p.stdin, p.stdout, p.stderr)
 		return nil, fmt.Errorf("starting the program: %w", err)
 	}
+	p := &program{group: group, stdin: std.Stdin, stdout: std.Stdout, stderr: std.Stderr}
 	p.background.Go(func() { _, _ = io.Copy(&p.log, p.stderr) })
 	p.background.Go(func() {
 		// A process that left the group may hold the pipes open for ever.

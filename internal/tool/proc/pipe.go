@@ -20,31 +20,48 @@ type Exit struct {
 	Log string
 }
 
-// Pipe runs cmd once, in a group of its own, with input on its standard input. It calls read with the
-// standard output, on the caller's goroutine. The group is ended when read fails or ctx is done, and
-// that is then the error. An Exit without a State means that the program did not start.
-func Pipe(ctx context.Context, cmd *exec.Cmd, input []byte, read func(io.Reader) error) (Exit, error) {
+// Streams are our ends of a program's standard streams, which the caller closes.
+type Streams struct{ Stdin, Stdout, Stderr *os.File }
+
+// StartPiped is Start with a pipe for each standard stream. Those of exec.Cmd would close
+// when the program exits, with its last words unread.
+func StartPiped(cmd *exec.Cmd) (*Group, Streams, error) {
 	stdinR, stdinW, inErr := os.Pipe()
 	stdoutR, stdoutW, outErr := os.Pipe()
 	stderrR, stderrW, logErr := os.Pipe()
-	defer CloseAll(stdinW, stdoutR, stderrR)
+	defer CloseAll(stdinR, stdoutW, stderrW)
 	var group *Group
-	err := errors.Join(inErr, outErr, logErr, ctx.Err())
+	err := errors.Join(inErr, outErr, logErr)
 	if err == nil {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = stdinR, stdoutW, stderrW
 		group, err = Start(cmd)
 	}
-	CloseAll(stdinR, stdoutW, stderrW)
+	if err != nil {
+		CloseAll(stdinW, stdoutR, stderrR)
+		return nil, Streams{}, err
+	}
+	return group, Streams{stdinW, stdoutR, stderrR}, nil
+}
+
+// Pipe runs cmd once, in a group of its own, with input on its standard input. It calls read with the
+// standard output, on the caller's goroutine. The group is ended when read fails or ctx is done, and
+// that is then the error. An Exit without a State means that the program did not start.
+func Pipe(ctx context.Context, cmd *exec.Cmd, input []byte, read func(io.Reader) error) (Exit, error) {
+	if err := ctx.Err(); err != nil {
+		return Exit{}, err
+	}
+	group, std, err := StartPiped(cmd)
 	if err != nil {
 		return Exit{}, err
 	}
+	defer CloseAll(std.Stdin, std.Stdout, std.Stderr)
 	var log Log
 	var background sync.WaitGroup
-	stdout, stderr := group.Output(stdoutR), group.Output(stderrR)
+	stdout, stderr := group.Output(std.Stdout), group.Output(std.Stderr)
 	background.Go(func() { _, _ = io.Copy(&log, stderr) })
 	background.Go(func() {
-		_, _ = stdinW.Write(input) // a program need not read its input
-		_ = stdinW.Close()
+		_, _ = std.Stdin.Write(input) // a program need not read its input
+		_ = std.Stdin.Close()
 	})
 	stop := func() {
 		strays := group.Descendants()
@@ -64,7 +81,7 @@ func Pipe(ctx context.Context, cmd *exec.Cmd, input []byte, read func(io.Reader)
 		_, _ = io.Copy(io.Discard, stdout)
 	}
 	state := group.State()
-	_ = stdinW.Close()
+	_ = std.Stdin.Close()
 	background.Wait()
 	if ctx.Err() != nil {
 		err = ctx.Err()
