@@ -14,12 +14,8 @@ import (
 	"respool/store"
 )
 
-const (
-	// filed is the parent of the reports that clients have made.
-	filed = "filed"
-	// recentReports is how many CaseReports gives.
-	recentReports = 50
-)
+// filed is the parent of the reports that clients have made.
+const filed = "filed"
 
 // Report returns a report. That of a trial has the id of the trial's thread.
 func (s *Service) Report(ctx context.Context, id string) (eval.Report, error) {
@@ -32,12 +28,6 @@ func (s *Service) Reports(ctx context.Context, runID string) ([]eval.Report, err
 		return nil, err
 	}
 	return s.reports.list(ctx, runID)
-}
-
-// CaseReports lists a case's latest reports, newest first.
-func (s *Service) CaseReports(ctx context.Context, caseID string) ([]eval.Report, error) {
-	reports, _, err := s.FindReports(ctx, ReportFilter{CaseID: caseID, Size: recentReports})
-	return reports, err
 }
 
 // ReportFilter selects a page of reports. An empty id matches any.

@@ -63,16 +63,6 @@ func (s *Session) Settings() Settings {
 	return read(s.monitor, func() Settings { return s.settings })
 }
 
-// Until waits for the conversation to meet a condition, and returns it.
-func (s *Session) Until(what string, met func(Conversation) bool) (c Conversation) {
-	s.t.Helper()
-	s.await(what, func() bool {
-		c = s.conversation()
-		return met(c)
-	})
-	return c
-}
-
 // Closed waits for the session to end.
 func (s *Session) Closed() {
 	s.t.Helper()
