@@ -156,8 +156,7 @@ func TestACoordinatorManagesTheWorkspacesThreads(t *testing.T) {
 		}
 	}
 
-	page := s.Get("/t/" + id).Body
-	watching := s.Scripted().Stream(find(t, page, `data-stream="([^"]+)"`) + "&cursor=" + find(t, page, `data-cursor="([^"]+)"`))
+	watching := s.Follow("/t/" + id)
 	s.Send(id, `switch_thread {"id":"`+made+`"}`)
 	var last servertest.Event
 	for e, ok := watching.Next(); ok; e, ok = watching.Next() {

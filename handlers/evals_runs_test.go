@@ -8,6 +8,7 @@ import (
 
 	"respool/internal/eval"
 	"respool/internal/llm/llmtest"
+	"respool/internal/server/servertest"
 )
 
 const guesserTarget = `{"preset":"guesser"}`
@@ -92,7 +93,7 @@ func TestARunThatCannotStartKeepsItsForm(t *testing.T) {
 // pageStream opens the stream of the tab's page, and returns a function that reads it up to some text.
 func (b *tab) pageStream() (until func(text string)) {
 	b.t.Helper()
-	stream := b.client.Scripted().Stream(find(b.t, b.Body, `data-stream="([^"]+)"`) + "&cursor=" + find(b.t, b.Body, `data-cursor="([^"]+)"`))
+	stream := b.client.Scripted().Stream(servertest.StreamIn(b.t, b.Body))
 	b.t.Cleanup(stream.Close)
 	return stream.Until
 }

@@ -90,20 +90,10 @@ func (r *recorded) follow(page *domtest.Page, address string) (cursors []string)
 	r.t.Helper()
 	stream := r.Scripted().Stream(address)
 	defer stream.Close()
-	ops := map[string]dom.Op{"append": dom.Append, "before": dom.Before, "remove": dom.Remove, "attributes": dom.Attributes}
 	for e, ok := stream.Next(); ok; e, ok = stream.Next() {
-		var patch dom.Patch
-		for _, line := range e.Data {
-			switch field, value, _ := strings.Cut(line, " "); field {
-			case "selector":
-				patch.Target = value[1:]
-			case "mode":
-				patch.Op = ops[value]
-			case "elements":
-				patch.HTML += value + "\n"
-			case "cursor":
-				cursors = append(cursors, value)
-			}
+		patch, cursor := e.Patch()
+		if cursor != "" {
+			cursors = append(cursors, cursor)
 		}
 		if patch.Target != "" {
 			if err := page.Apply([]dom.Patch{patch}); err != nil {

@@ -3,13 +3,10 @@ package handlers_test
 import (
 	"bytes"
 	"fmt"
-	"html"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -28,7 +25,7 @@ func TestAnAgentExistsOnlyOnceItIsAddedAndKeepsItsKeySealed(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "codex-acp")
 	b.Submit("/settings/agents/new", "name", "tour", "kind", "acp", "command", missing).Want(http.StatusBadRequest, "Respool uses this name")
 	b.Submit("/settings/agents/new", "name", "Codex", "kind", "acp").Want(http.StatusBadRequest, "Enter the agent")
-	live := b.Stream(liveAddress(t, b.Get("/settings/agents").Body))
+	live := b.Stream(b.StreamOf("/settings/agents"))
 	defer live.Close()
 	b.Submit("/settings/agents/new", "name", "Codex", "kind", "acp", "command", missing, "env.name", "KEY", "env.value", key).Want(http.StatusSeeOther)
 	for found := false; !found; {
@@ -53,16 +50,6 @@ func TestAnAgentExistsOnlyOnceItIsAddedAndKeepsItsKeySealed(t *testing.T) {
 	}
 	b.Submit("/settings/agents/delete?name=Codex").Want(http.StatusSeeOther)
 	s.Post("/api/threads", `{"agent":"Codex"}`).Want(http.StatusBadRequest)
-}
-
-// liveAddress is the stream that a page's script would open.
-func liveAddress(t *testing.T, page string) string {
-	t.Helper()
-	match := regexp.MustCompile(`data-stream="([^"]*)" data-cursor="([^"]*)"`).FindStringSubmatch(page)
-	if match == nil {
-		t.Fatal("the page has no stream")
-	}
-	return html.UnescapeString(match[1]) + "&cursor=" + url.QueryEscape(html.UnescapeString(match[2]))
 }
 
 func TestAnAdminConnectsAnAgentThatMembersCanUseUnlessItIsAProgram(t *testing.T) {

@@ -50,7 +50,7 @@ func TestAnMCPServerShowsItsHealthAndCanBeReconnected(t *testing.T) {
 	b.follow("Add server").fill("name", "my notes", "command", "left over", "transport", "http").press("Save").refuses("url", "Enter the server")
 	b.fill("url", remote.URL, "headers.name", "Authorization", "headers.value", "Bearer very-secret").press("Save").refuses("name", "letters")
 	b.fill("name", "notes").press("Save").reloadUntil(">Failed<")
-	live := s.Stream(liveAddress(t, b.Body))
+	live := s.Stream(servertest.StreamIn(t, b.Body))
 	defer live.Close()
 	up.Store(true)
 	b.press("Reconnect: notes").reloadUntil(">Connected<").Want(200, "<code>find</code>")

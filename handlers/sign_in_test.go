@@ -23,7 +23,7 @@ func signInAs(s *servertest.Server, email, password string) servertest.Reply {
 // pageStream opens the stream of a page, as its script does.
 func pageStream(t *testing.T, c *servertest.Client, path string) *servertest.Stream {
 	t.Helper()
-	stream := c.Scripted().Stream(liveAddress(t, c.Get(path).Want(200).Body))
+	stream := c.Follow(path)
 	t.Cleanup(stream.Close)
 	return stream
 }

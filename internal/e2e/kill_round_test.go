@@ -66,7 +66,7 @@ func (f *faultRun) newRound(kill int) *killRound {
 	r.reach = sync.OnceFunc(func() { close(r.reached) })
 	for _, ask := range []string{askWords, askCommands} {
 		id := f.NewThread(api.NewThread{})
-		r.talks = append(r.talks, &witnessedTalk{id: id, ask: ask, stream: streamOf(f.t, f.Get("/t/"+id).Body), decisions: map[string]bool{}})
+		r.talks = append(r.talks, &witnessedTalk{id: id, ask: ask, stream: f.StreamOf("/t/" + id), decisions: map[string]bool{}})
 	}
 	r.importFile = claudeExport(r.name)
 	for i := range trialsPerEval {

@@ -207,7 +207,7 @@ func revokeShareOnTheOther(t *testing.T, a, b *server) {
 	b.Get("/api/search?q=walrus").Want(http.StatusOK, id)
 	shareID, path := a.shareLink(id, `{"live":true}`)
 	viewer := servertest.NewClient(t, b.URL)
-	stream := viewer.Stream(streamOf(t, at(a, viewer).Get(path).Want(http.StatusOK, "You said: Walrus").Body))
+	stream := viewer.Stream(servertest.StreamIn(t, at(a, viewer).Get(path).Want(http.StatusOK, "You said: Walrus").Body))
 	a.Ask(id, "Narwhal")
 	for e, ok := stream.Next(); !strings.Contains(strings.Join(e.Data, ""), "Narwhal"); e, ok = stream.Next() {
 		if !ok {
@@ -251,13 +251,13 @@ func readAheadOfWakeUps(t *testing.T, database string) {
 	a, b := pair(t, link.URL, echo)
 	id := a.thread("First")
 	_, shared := a.shareLink(id, `{"live":true}`)
-	watching := b.Stream(streamOf(t, b.Get("/t/"+id).Body))
+	watching := b.Stream(b.StreamOf("/t/" + id))
 	defer watching.Close()
 	watching.Next()
 	for i := range 3 {
 		text := fmt.Sprint("Question ", i)
 		a.Ask(id, text)
-		b.Get(streamOf(t, a.Get("/t/"+id).Body)+"&once=1").Want(http.StatusOK, "cursor").Lacks("reload")
+		b.Get(a.StreamOf("/t/"+id)+"&once=1").Want(http.StatusOK, "cursor").Lacks("reload")
 		for _, path := range []string{"/t/" + id, shared} {
 			b.Get(path).Want(http.StatusOK, "You said: "+text)
 		}

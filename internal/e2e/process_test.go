@@ -2,12 +2,10 @@ package e2e
 
 import (
 	"errors"
-	"html"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -151,7 +149,7 @@ func TestTheProviderKeyIsInNoPageStreamOrLog(t *testing.T) {
 	} {
 		s.Get(path).Want(http.StatusOK).Lacks(servertest.ModelKey)
 	}
-	s.Get(streamOf(t, page)+"&once=1").Want(http.StatusOK, "Incorrect API key").Lacks(servertest.ModelKey)
+	s.Get(servertest.StreamIn(t, page)+"&once=1").Want(http.StatusOK, "Incorrect API key").Lacks(servertest.ModelKey)
 	events := s.Stream("/api/threads/" + id + "/events")
 	defer events.Close()
 	for seq := ""; seq != strconv.FormatInt(ended.Seq, 10); {
@@ -175,14 +173,4 @@ func (s *server) waitForLog(text string) {
 		}
 		return nil
 	})
-}
-
-// streamOf returns the address at which a page would connect.
-func streamOf(t *testing.T, page string) string {
-	t.Helper()
-	found := regexp.MustCompile(`data-stream="([^"]+)" data-cursor="([^"]+)"`).FindStringSubmatch(page)
-	if found == nil {
-		t.Fatal("the page names no stream")
-	}
-	return html.UnescapeString(found[1]) + "&cursor=" + found[2]
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"mime/multipart"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,13 +46,7 @@ func folderCommand(t *testing.T, status int, text string, args ...string) {
 // askWithFile sends a message with a text file, and returns the file's address.
 func askWithFile(t *testing.T, s *servertest.Client, id, text, content string) string {
 	t.Helper()
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	part, err := form.CreateFormFile("files", "notes.txt")
-	succeed(t, err)
-	_, _ = io.WriteString(part, content)
-	succeed(t, form.Close())
-	file := servertest.Decode[thread.Attachment](s.Do("POST", "/api/threads/"+id+"/files", form.FormDataContentType(), &body).Want(201))
+	file := servertest.Decode[thread.Attachment](s.Upload(id, "notes.txt", []byte(content)).Want(201))
 	s.Post("/api/threads/"+id+"/messages", servertest.JSON(api.NewMessage{ID: "m", Text: text, Attachments: []string{file.Blob}})).Want(202)
 	s.Settled(id)
 	return "/t/" + id + "/files/" + file.Blob

@@ -4,11 +4,9 @@ package server_test
 
 import (
 	"fmt"
-	"html"
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -79,22 +77,12 @@ func TestNothingIsLeftAfterAThousandConnectsStopsAndDisconnects(t *testing.T) {
 	}
 }
 
-var pageStream = regexp.MustCompile(`data-stream="([^"]+)" data-cursor="([^"]+)"`)
-
 // visit makes a thread. In each cycle its page, its live link and the API connect, a run begins and is stopped, and they hang up.
 func visit(t *testing.T, s *servertest.Server, ask string, times int) {
 	c := servertest.NewClient(t, s.URL).With("Authorization", "Bearer "+servertest.Token)
 	id := c.NewThread(api.NewThread{Title: "A visit"})
 	link := servertest.Decode[api.Share](c.Post("/api/threads/"+id+"/shares", `{"live":true}`).Want(http.StatusCreated)).URL
-	var paths []string
-	for _, page := range []string{"/t/" + id, link[strings.Index(link, "/s/"):]} {
-		found := pageStream.FindStringSubmatch(c.Get(page).Want(http.StatusOK).Body)
-		address, separator := html.UnescapeString(found[1]), "?"
-		if strings.Contains(address, "?") {
-			separator = "&"
-		}
-		paths = append(paths, address+separator+"cursor="+found[2])
-	}
+	paths := []string{c.StreamOf("/t/" + id), c.StreamOf(link[strings.Index(link, "/s/"):])}
 	for seq := "0"; times > 0; times-- {
 		page, shared, events := c.Stream(paths[0]), c.Stream(paths[1]), c.Stream("/api/threads/"+id+"/events?after="+seq)
 		c.Send(id, ask)

@@ -84,13 +84,11 @@ func (l link) watchFrom(page string) *watcher {
 	l.t.Helper()
 	w := &watcher{link: l, dom: content(l.t, page)}
 	w.got.WriteString(page)
-	w.stream = l.Scripted().Stream(find(l.t, page, `data-stream="([^"]+)"`) + "&cursor=" + find(l.t, page, `data-stream="[^"]+" data-cursor="([^"]+)"`))
+	w.stream = l.Scripted().Stream(servertest.StreamIn(l.t, page))
 	l.t.Cleanup(w.stream.Close)
 	w.frame()
 	return w
 }
-
-var ops = map[string]dom.Op{"": dom.Morph, "append": dom.Append, "before": dom.Before, "remove": dom.Remove, "attributes": dom.Attributes}
 
 // frame applies the next frame, and reports false at the end of the stream.
 func (w *watcher) frame() bool {
@@ -101,17 +99,7 @@ func (w *watcher) frame() bool {
 		if !ok || e.Name == "datastar-frame" {
 			return ok
 		}
-		var patch dom.Patch
-		for _, line := range e.Data {
-			switch field, value, _ := strings.Cut(line, " "); field {
-			case "selector":
-				patch.Target = value[1:]
-			case "mode":
-				patch.Op = ops[value]
-			case "elements":
-				patch.HTML += value + "\n"
-			}
-		}
+		patch, _ := e.Patch()
 		if err := w.dom.Apply([]dom.Patch{patch}); err != nil {
 			w.t.Fatal(err)
 		}
