@@ -24,7 +24,7 @@ func TestQuestionsFindTheirPage(t *testing.T) {
 		"What happens when the provider keeps failing?":           "providers.md",
 		"Which base URL does Ollama need?":                        "providers.md",
 		"How do I get notifications on my phone?":                 "notifications.md",
-		"Can I connect my own REST agent?":                        "agents.md",
+		"Can I connect my own REST agent?":                        "connectors.md",
 		"How do I add a coding agent?":                            "agents.md",
 		"How long does the help assistant remember?":              "assistant.md",
 		"What is plan mode?":                                      "board.md",
