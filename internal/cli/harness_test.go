@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -9,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -95,7 +93,7 @@ func (sh shell) read(name string) string {
 type process struct {
 	t        *testing.T
 	cmd      *exec.Cmd
-	out, err *output
+	out, err *servertest.Output
 }
 
 func (sh shell) command(args ...string) *process {
@@ -105,7 +103,7 @@ func (sh shell) command(args ...string) *process {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	sh.t.Cleanup(cancel)
-	p := &process{sh.t, exec.CommandContext(ctx, program, args...), &output{}, &output{}}
+	p := &process{sh.t, exec.CommandContext(ctx, program, args...), &servertest.Output{}, &servertest.Output{}}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = sh.dir, sh.env, p.out, p.err
 	return p
 }
@@ -189,23 +187,6 @@ func decode[T any](r result) (v T) {
 		r.t.Fatalf("%q: %v in\n%s\n%s", r.args, err, r.out, r.err)
 	}
 	return v
-}
-
-type output struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
 }
 
 func eventually(holds func() bool) bool {

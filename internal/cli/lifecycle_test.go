@@ -36,9 +36,9 @@ func (sh shell) serving() bool { return datadir.InUse(sh.path("data")) }
 func (sh shell) address() string { return datadir.Address(sh.path("data")) }
 
 // impostor is another program on a port. It passes requests on to next, and keeps what it was sent.
-func impostor(t *testing.T, next http.Handler) (address, port string, heard *output) {
+func impostor(t *testing.T, next http.Handler) (address, port string, heard *servertest.Output) {
 	t.Helper()
-	heard = &output{}
+	heard = &servertest.Output{}
 	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		dump, _ := httputil.DumpRequest(r, true)
 		_, _ = heard.Write(dump)
@@ -48,7 +48,7 @@ func impostor(t *testing.T, next http.Handler) (address, port string, heard *out
 	return s.URL, fmt.Sprint(s.Listener.Addr().(*net.TCPAddr).Port), heard
 }
 
-func wantNoToken(t *testing.T, heard *output, token string) {
+func wantNoToken(t *testing.T, heard *servertest.Output, token string) {
 	t.Helper()
 	if text := heard.String(); !strings.Contains(text, api.ProofPath) || strings.Contains(text, token) || strings.Contains(text, "Authorization") {
 		t.Errorf("the other program should have been asked for a proof and no more, and heard:\n%s", text)

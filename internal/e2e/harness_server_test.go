@@ -1,13 +1,11 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 
 	"respool/internal/api"
@@ -99,7 +97,7 @@ func (s *server) allow(id string, waiting api.Thread) {
 // process is one run of the binary.
 type process struct {
 	cmd            *exec.Cmd
-	stdout, stderr output
+	stdout, stderr servertest.Output
 	exited         chan struct{}
 }
 
@@ -140,20 +138,3 @@ func (p *process) exitCode(t *testing.T) int {
 
 // Output is all that the process has printed and logged.
 func (p *process) Output() string { return p.stdout.String() + p.stderr.String() }
-
-type output struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
-}

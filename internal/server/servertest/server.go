@@ -4,7 +4,6 @@ package servertest
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -49,7 +48,7 @@ type Server struct {
 
 	opts cli.ServeOptions
 	stop func()
-	log  logBuffer
+	log  Output
 }
 
 // Start runs a server until the test ends.
@@ -147,19 +146,4 @@ func (s *Server) Browser() *Client {
 }
 
 // Log returns what the server has logged.
-func (s *Server) Log() string {
-	s.log.mu.Lock()
-	defer s.log.mu.Unlock()
-	return s.log.text.String()
-}
-
-type logBuffer struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (b *logBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(p)
-}
+func (s *Server) Log() string { return s.log.String() }
