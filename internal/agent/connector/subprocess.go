@@ -16,6 +16,7 @@ import (
 
 	"respool/internal/agent/external"
 	"respool/internal/config"
+	"respool/internal/tool"
 	"respool/internal/tool/proc"
 )
 
@@ -125,12 +126,7 @@ func whole(text []byte) int {
 	if i := bytes.LastIndexByte(text, '\x1b'); i >= 0 && len(text)-i < longestCode && len(bytes.Trim(text[i+1:], "[0123456789;?")) == 0 {
 		return i
 	}
-	for i := len(text) - 1; i >= max(0, len(text)-utf8.UTFMax); i-- {
-		if utf8.RuneStart(text[i]) && !utf8.FullRune(text[i:]) {
-			return i
-		}
-	}
-	return len(text)
+	return tool.WholeLength(text)
 }
 
 // finish reports what was held back. JSON that is no reply is the answer itself.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"respool/internal/tool"
 )
 
 func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
@@ -14,15 +16,7 @@ type mender struct{ held string }
 // next returns what can be shown so far, and holds back an unfinished character.
 func (m *mender) next(piece string) string {
 	s := m.held + piece
-	end := len(s)
-	for i := end - 1; i >= 0 && i > end-utf8.UTFMax; i-- {
-		if utf8.RuneStart(s[i]) {
-			if !utf8.FullRuneInString(s[i:]) {
-				end = i
-			}
-			break
-		}
-	}
+	end := tool.WholeLength(s)
 	m.held = s[end:]
 	return validText(s[:end])
 }

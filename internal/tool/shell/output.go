@@ -28,15 +28,7 @@ type output struct {
 
 func (o *output) Write(p []byte) (int, error) {
 	data := append(o.partial, p...)
-	whole := len(data)
-	for i := len(data) - 1; i >= max(len(data)-utf8.UTFMax+1, 0); i-- {
-		if utf8.RuneStart(data[i]) {
-			if !utf8.FullRune(data[i:]) {
-				whole = i
-			}
-			break
-		}
-	}
+	whole := tool.WholeLength(data)
 	o.add(data[:whole])
 	o.partial = append(data[:0], data[whole:]...)
 	return len(p), nil
