@@ -789,7 +789,7 @@ func ChoiceForm(c Controls, workspace string, p Picker) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 55, ">Plan first: change nothing until I execute a plan</label> <label class=\"choice\"><input type=\"checkbox\" name=\"prefer\" value=\"1\">Make this model and preset my default in ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 55, ">Plan mode: change nothing until I execute a plan</label> <label class=\"choice\"><input type=\"checkbox\" name=\"prefer\" value=\"1\">Make this model and preset my default in ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
