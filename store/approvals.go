@@ -24,8 +24,8 @@ func (q queries) Approvals(ctx context.Context, threadID string) ([]thread.Pendi
 	return all(ctx, q, scanPending, selectPending+` AND a.thread = $1 ORDER BY length(a.id), a.id`, threadID)
 }
 
-// attended leaves out the trials of evals, whose requests are answered by the server.
-const attended = ` AND t.purpose <> 'eval' AND `
+// attended leaves out the help assistant's threads, and the trials of evals, whose requests are answered by the server.
+const attended = ` AND t.purpose = '' AND `
 
 // Inbox returns the oldest open approvals of the threads that the person may see.
 func (q queries) Inbox(ctx context.Context, limit int) ([]thread.Pending, error) {
