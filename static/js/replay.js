@@ -88,7 +88,7 @@ function showPosition() {
   if (addressTimer) return;
   addressTimer = setTimeout(() => {
     addressTimer = 0;
-    history.replaceState(null, '', `?${address(shown)}`);
+    if (player.isConnected) history.replaceState(null, '', `?${address(shown)}`); // a share link may have ended
   }, 350);
 }
 
