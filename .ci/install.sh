@@ -1,17 +1,23 @@
 # shellcheck shell=bash
 # Installers for the tools that .ci/run uses. Each does nothing when its tool is already there.
 
-golangci_lint_version=2.15.0
+golangci_lint_version=2.12.2
+golangci_lint_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/respool-ci/golangci-lint-$golangci_lint_version
 # Outside the home folder, because as root the tests run it as another user.
 opensearch_version=3.5.0
 opensearch_prefix=/var/tmp/respool-ci-$EUID/opensearch-$opensearch_version
-tool_bin=${XDG_CACHE_HOME:-$HOME/.cache}/respool-ci/bin
 
-# Built outside the module, to keep its many dependencies out of go.mod.
+# Usage: install_conda PREFIX PACKAGE=VERSION
+install_conda() {
+	if ! command -v micromamba >/dev/null; then
+		echo "$2 comes from conda-forge. Put micromamba on PATH and run this again." >&2
+		return 1
+	fi
+	(umask 022 && micromamba create -y -q -p "$1" -c conda-forge "$2")
+}
+
 install_golangci_lint() {
-	if [[ $("$tool_bin/golangci-lint" version --short 2>/dev/null) == "$golangci_lint_version" ]]; then return; fi
-	echo "Building golangci-lint $golangci_lint_version, which takes a few minutes."
-	GOBIN=$tool_bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint_version"
+	[[ -x $golangci_lint_prefix/bin/golangci-lint ]] || install_conda "$golangci_lint_prefix" "golangci-lint=$golangci_lint_version"
 }
 
 install_node_tools() {
@@ -43,9 +49,6 @@ install_postgres() {
 install_opensearch() {
 	local plugins=$opensearch_prefix/libexec/opensearch/plugins
 	if [[ -d $plugins ]]; then return; fi
-	if ! command -v micromamba >/dev/null; then
-		echo "OpenSearch comes from conda-forge. Put micromamba on PATH and run this again." >&2
-		return 1
-	fi
-	(umask 022 && micromamba create -y -q -p "$opensearch_prefix" -c conda-forge "opensearch=$opensearch_version" && mkdir "$plugins")
+	install_conda "$opensearch_prefix" "opensearch=$opensearch_version"
+	mkdir -m 755 "$plugins"
 }

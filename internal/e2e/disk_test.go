@@ -116,7 +116,7 @@ func TestAFullDiskStopsTheRunAndTheServerGoesOnOnceThereIsRoom(t *testing.T) {
 	s.kill()
 	tab := s.launch().open("/t/" + id)
 	tab.finished("One,", "is full. Make room")
-	tab.expect("status of 503")
+	tab.expect(append(serverDown, "status of 503")...)
 	tab.say("Kept for later")
 	tab.see("#composer-error", "Not sent", "is full")
 	tab.reads(box, "Kept for later")

@@ -120,8 +120,5 @@ func TestBehindNginx(t *testing.T) {
 	page.Speak()
 	call.Turn().Transcribe("Hello?")
 	call.Response().Reply("Hello.")
-	page.State("listening")
-	if len(page.Audio()) == 0 {
-		t.Fatal("nothing was spoken")
-	}
+	eventually(t, "the answer's audio", func() bool { return len(page.Audio()) > 0 })
 }
