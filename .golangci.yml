@@ -51,6 +51,7 @@ linters:
     presets:
       - std-error-handling
     rules:
+      - {path: _test\.go, linters: [modernize], text: stringsbuilder} # a test's few short strings need no builder
       # A test helper often takes a value that its only caller fixes.
       - path: _test\.go
         linters: [unparam]
