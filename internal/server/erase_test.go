@@ -16,17 +16,9 @@ import (
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/internal/tool/tooltest"
 	"respool/store"
 )
-
-func eventually(t *testing.T, what string, met func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !met(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for " + what)
-		}
-	}
-}
 
 // onDisk reports whether any file in a folder has a text.
 func onDisk(dir, text string) (found bool) {
@@ -55,7 +47,7 @@ func TestADeletedThreadIsInNoFile(t *testing.T) {
 	}
 	s.Do("DELETE", "/api/threads/"+doomed, "", nil).Want(200)
 	for _, marker := range markers {
-		eventually(t, marker+" to go", func() bool { return !onDisk(s.Data, marker) })
+		tooltest.Eventually(t, marker+" has gone", func() bool { return !onDisk(s.Data, marker) })
 	}
 	s.Get("/api/search?q=keptmarker").Want(200, kept)
 }
@@ -87,7 +79,7 @@ func TestAnUploadThatWasNeverSentIsErasedAfterAWeek(t *testing.T) {
 		_, err = db.ExecContext(t.Context(), `UPDATE blobs SET created_at = $1 WHERE name <> 'new.txt'`, time.Now().AddDate(0, 0, -8).UnixMilli())
 		succeed(t, errors.Join(err, db.Close()))
 	})
-	eventually(t, "the old upload to go", func() bool { return !onDisk(s.Data, "oldmarker") })
+	tooltest.Eventually(t, "the old upload has gone", func() bool { return !onDisk(s.Data, "oldmarker") })
 	if s.Get(sent).Want(200, "sentmarker"); !onDisk(s.Data, "newmarker") {
 		t.Error("the new upload is gone too")
 	}
@@ -108,7 +100,7 @@ func TestRetentionErasesQuietThreadsThatAreNotPinned(t *testing.T) {
 			succeed(t, err)
 		}
 	})
-	eventually(t, "the old thread to go", func() bool { return s.Get("/api/threads/"+ids["old"]).Status == 404 })
+	tooltest.Eventually(t, "the old thread has gone", func() bool { return s.Get("/api/threads/"+ids["old"]).Status == 404 })
 	s.Thread(ids["pinned"])
 	s.Thread(ids["recent"])
 }

@@ -18,6 +18,7 @@ import (
 	"respool/internal/listen/certtest"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
+	"respool/internal/tool/tooltest"
 	"respool/internal/voice/voicetest"
 )
 
@@ -47,24 +48,10 @@ func startNginx(t *testing.T, dir, address, upstream string) {
 	nginx.Env, nginx.Stderr, nginx.Cancel = []string{"HOME=" + dir}, t.Output(), func() error { return nginx.Process.Signal(syscall.SIGTERM) }
 	succeed(t, nginx.Start())
 	t.Cleanup(func() { _ = nginx.Wait() })
-	eventually(t, "nginx", func() bool {
+	tooltest.Eventually(t, "nginx listens", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
-}
-
-// readUntil fails if a stream ends, or the test's patience does, before it has brought a text.
-func readUntil(t *testing.T, stream *servertest.Stream, text string) {
-	t.Helper()
-	for {
-		event, ok := stream.Next()
-		if !ok {
-			t.Fatalf("the stream never brought %q", text)
-		}
-		if strings.Contains(strings.Join(event.Data, "\n"), text) {
-			return
-		}
-	}
 }
 
 func TestBehindNginx(t *testing.T) {
@@ -93,7 +80,7 @@ func TestBehindNginx(t *testing.T) {
 	own := browser.Follow("/t/" + id)
 	defer own.Close()
 	browser.Send(id, "Go on")
-	readUntil(t, own, "The first half")
+	own.Until("The first half")
 
 	link := servertest.Decode[api.Share](browser.Post("/api/threads/"+id+"/shares", `{"live":true}`).Want(201)).URL
 	if !strings.HasPrefix(link, public+"/s/") {
@@ -102,8 +89,8 @@ func TestBehindNginx(t *testing.T) {
 	shared := stranger.Follow(strings.TrimPrefix(link, public))
 	defer shared.Close()
 	close(finish)
-	readUntil(t, own, "second")
-	readUntil(t, shared, "second")
+	own.Until("second")
+	shared.Until("second")
 
 	// A file larger than nginx takes by default.
 	askWithFile(t, browser, browser.NewThread(api.NewThread{}), "Read it", strings.Repeat("A long line of notes.\n", 60_000))
@@ -120,5 +107,5 @@ func TestBehindNginx(t *testing.T) {
 	page.Speak()
 	call.Turn().Transcribe("Hello?")
 	call.Response().Reply("Hello.")
-	eventually(t, "the answer's audio", func() bool { return len(page.Audio()) > 0 })
+	tooltest.Eventually(t, "the answer is spoken", func() bool { return len(page.Audio()) > 0 })
 }
