@@ -206,10 +206,16 @@ func TestAFailedTranscriptIsStillAnswered(t *testing.T) {
 
 func TestTheLastWordsBeforeHangingUpAreWrittenDown(t *testing.T) {
 	r := newRig(t).dial()
-	r.page.Microphone(voicetest.Tone(440, 200*time.Millisecond))
+	first, last := voicetest.Tone(440, 40*time.Millisecond), voicetest.Tone(440, 4*time.Second)
+	r.page.Microphone(first)
 	r.page.State("hearing")
+	r.page.Microphone(last) // much of it is still on its way through the server
 	r.page.HangUp()
-	r.session.Turn().Transcribe("Remember the milk.")
+	turn := r.session.Turn()
+	if len(turn.Audio) != len(first)+len(last) {
+		t.Fatalf("the turn has %d bytes, want the %d that were said", len(turn.Audio), len(first)+len(last))
+	}
+	turn.Transcribe("Remember the milk.")
 	r.session.Closed()
 	r.shows("user: Remember the milk.")
 }

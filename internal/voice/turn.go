@@ -134,6 +134,12 @@ func (c *call) transcribe(ctx context.Context, e realtime.Event) error {
 
 // lastWords gives the turns of a session that is about to be closed a moment to be written down.
 func (c *call) lastWords(ctx context.Context) error {
+	// The end of the call can overtake the end of the sentence.
+	for waiting := len(c.page.commands); waiting > 0 && c.talking() != nil; waiting-- {
+		if err := c.obey(ctx, <-c.page.commands); err != nil {
+			return err
+		}
+	}
 	err := c.release(ctx)
 	for late := time.After(realtime.Linger); err == nil && len(c.turns) > 0; {
 		select {
