@@ -4,11 +4,13 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"respool/internal/api"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
 	"respool/internal/voice"
+	"respool/internal/voice/realtime"
 	"respool/internal/voice/voicetest"
 )
 
@@ -163,6 +165,24 @@ func TestACountdownIsCancelledAndItsYesIsUsedUp(t *testing.T) {
 
 	begin()
 	r.hangUp()
+	r.wantPlan(thread.PlanReady)
+}
+
+func TestACancelInTimeCountsEvenIfTheServerReadsItLate(t *testing.T) {
+	r := proposed(t)
+	r.page.Pause()
+	response := r.confirm(r.say("Yes."), counts)
+	over := time.After(time.Duration(r.page.Next("countdown").MS) * time.Millisecond)
+	response.Reply("Starting.")
+	r.page.State("speaking")
+
+	r.WhileWritesWait(r.id, func() {
+		r.page.Play(200 * time.Millisecond) // the call stalls on logging these words
+		r.page.Microphone(make([]byte, 1000*realtime.BytesPerMS))
+		r.page.Send(voice.Command{Type: "cancel"})
+		<-over
+	})
+	contains(t, r.session.Response().Context.Last(), "The countdown was cancelled")
 	r.wantPlan(thread.PlanReady)
 }
 

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"os"
@@ -125,6 +126,30 @@ func (s *Server) WhileStopped(do func()) {
 	s.stop()
 	do()
 	s.start(s.t)
+}
+
+// WhileWritesWait keeps the server from writing to a thread during do, as a slow disk would.
+func (s *Server) WhileWritesWait(threadID string, do func()) {
+	s.t.Helper()
+	db, err := s.openStore()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	held, done, ended := make(chan struct{}), make(chan struct{}), make(chan error, 1)
+	hold := sync.OnceFunc(func() { close(held); <-done })
+	go func() {
+		_, err := db.Update(s.t.Context(), threadID, func(*store.Log) error { hold(); return nil })
+		ended <- errors.Join(err, db.Close())
+	}()
+	select {
+	case <-held:
+		func() { defer close(done); do() }()
+		err = <-ended
+	case err = <-ended:
+	}
+	if err != nil {
+		s.t.Fatal(err)
+	}
 }
 
 func (s *Server) openStore() (*store.Store, error) {
