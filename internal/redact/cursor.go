@@ -131,9 +131,29 @@ func (r runs) after(c *cursor) runs {
 	return r
 }
 
-// endsWith compares without regard to case. suffix is in lower case.
+// cutSuffix compares without regard to case, and reads past underscores that may be emphasis. suffix is in lower case.
+func cutSuffix(text, suffix string) (before string, ok bool) {
+	i := len(text)
+	for n := len(suffix); n > 0; i-- {
+		if i == 0 {
+			return text, false
+		}
+		b := text[i-1]
+		if b >= 'A' && b <= 'Z' {
+			b += 'a' - 'A'
+		}
+		if b == suffix[n-1] {
+			n--
+		} else if b != '_' {
+			return text, false
+		}
+	}
+	return text[:i], true
+}
+
 func endsWith(text, suffix string) bool {
-	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
+	_, ok := cutSuffix(text, suffix)
+	return ok
 }
 
 // last returns the last n bytes of text, or all of it.

@@ -42,7 +42,7 @@ func (m *Masker) value(data []byte, l labels, depth int) []byte {
 	}
 	masked := m.Text(text)
 	word, _, _ := strings.Cut(text, " ")
-	if sure := named(l.own); word != "" && !notAValue.MatchString(word) && (sure == certain || sure == possible && unwordlike(word)) {
+	if named(l.own).hides(word) {
 		masked = Mask
 	}
 	if masked == text && data[0] != '"' {

@@ -25,36 +25,65 @@ const (
 
 var beforeValue = only(quotes + " \t=:>/")
 
-// labelledAt finds a value that the text before it calls a secret.
-func labelledAt(c *cursor) secret {
-	if c.at == 0 || !beforeValue[c.text[c.at-1]] {
+// labelledAt finds a value that the text before it calls a secret, as it is written or as the page shows it.
+func labelledAt(c *cursor, l *line) secret {
+	before, b := last(c.behind(), lookBehind), c.text[c.at]
+	found := leadOf(before).valueAt(c)
+	shown := l.end()
+	if len(shown) == 0 || !beforeValue[shown[len(shown)-1]] || string(shown) == before || l.afterLinkText && b == '(' {
+		return found
+	}
+	// On the page, a value begins at the next byte that shows, and not at each mark on the way there.
+	if onPage := leadOf(string(shown)); onPage.sure != unlabelled && c.markup(0) == 0 {
+		if onPage.quote == 0 && b != ' ' && strings.HasSuffix(before, "`") {
+			onPage.quote = '`'
+		}
+		found = found.or(onPage.valueAt(c))
+	}
+	return found
+}
+
+// lead is what a text says about the value that follows it.
+type lead struct {
+	sure  certainty
+	quote byte // that opens the value, or zero
+}
+
+func leadOf(before string) lead {
+	if before == "" || !beforeValue[before[len(before)-1]] {
+		return lead{}
+	}
+	if end := before[len(before)-1]; strings.IndexByte(quotes, end) >= 0 {
+		return lead{label(strings.TrimSuffix(before[:len(before)-1], `\`)), end}
+	}
+	return lead{sure: label(before)}
+}
+
+func (l lead) valueAt(c *cursor) secret {
+	if l.sure == unlabelled {
 		return secret{}
 	}
-	before, b := last(c.behind(), lookBehind), c.text[c.at]
-	if i := strings.IndexByte(quotes, before[len(before)-1]); i >= 0 {
-		opening := strings.TrimSuffix(before[:len(before)-1], `\`)
-		if b == quotes[i] || b == '\n' || label(opening) == unlabelled || c.has("${") || c.has("$(") {
+	if l.quote != 0 {
+		if b := c.text[c.at]; b == l.quote || b == '\n' || c.has("${") || c.has("$(") {
 			return secret{}
 		}
-		return secret{run: runDoubleQuoted << i}
-	}
-	if !wordBytes[b] {
-		return secret{}
-	}
-	sure := label(before)
-	if sure == unlabelled {
-		return secret{}
+		return secret{run: runDoubleQuoted << strings.IndexByte(quotes, l.quote)}
 	}
 	word := c.span(0, &wordBytes, maxWord)
-	if notAValue.MatchString(word) || sure == possible && !unwordlike(word) {
+	if word == "" || !l.sure.hides(word) && !l.sure.hides(c.wordBeyond(len(word))) {
 		return secret{}
 	}
 	return secret{run: runWord}
 }
 
+// hides reports whether a word after such a label is a secret.
+func (sure certainty) hides(word string) bool {
+	return word != "" && (sure == certain || sure == possible && unwordlike(word)) && !notAValue.MatchString(word)
+}
+
 // notAValue matches what stands where a secret would in code and documentation.
 var notAValue = regexp.MustCompile(`^(?:` +
-	`\$[A-Z_]+|\$[{(].*|<[\w-]*>?|[*=>|\\{\[(]+|=.*` + // variables, placeholders and operators
+	`\$[A-Z_]+|\$[{(].*|<[\w-]*>?|[*_~=>|\\{\[(]+|=.*` + // variables, placeholders and operators
 	`|[A-Za-z_][\w.]*(?:[(\[]|\(.*\)|\[.*\])` + // calls and lookups
 	`|(?:process\.env|os\.environ|self|this)\.[\w.]+` +
 	`|(?i:str|string|bool|boolean|true|false|none|null|nil|undefined|required|bearer|basic|token)` +
@@ -70,13 +99,13 @@ func label(before string) certainty {
 	if strings.HasSuffix(before, "/") {
 		return when(endsWithAny(before, "hooks.slack.com/services/", "discord.com/api/webhooks/"), certain)
 	}
-	text := strings.TrimRight(before, " \t*")
+	text := strings.TrimRight(before, " \t*_")
 	spaced := len(text) < len(before)
 	for _, separator := range []string{":=", "=>", "=", ":"} {
-		if name, ok := strings.CutSuffix(text, separator); ok {
-			bare := strings.TrimRight(name, quotes+" \t*]\\")
+		if name, ok := cutSuffix(text, separator); ok {
+			bare := strings.TrimRight(name, quotes+" \t*_]\\")
 			sure := named(bare)
-			if sure == possible && separator == "=" && !spaced && bare == name {
+			if sure == possible && separator == "=" && !spaced && bare == strings.TrimRight(name, "_") {
 				return certain
 			}
 			return sure
@@ -86,10 +115,11 @@ func label(before string) certainty {
 		return unlabelled
 	}
 	for _, scheme := range []string{"bearer", "basic", "token"} {
-		if !endsWith(text, scheme) {
+		header, ok := cutSuffix(text, scheme)
+		if !ok {
 			continue
 		}
-		if endsWith(strings.TrimRight(text[:len(text)-len(scheme)], quotes+" \t:=\\"), "authorization") {
+		if endsWith(strings.TrimRight(header, quotes+" \t:=_\\"), "authorization") {
 			return certain
 		}
 		if scheme == "bearer" {
@@ -97,11 +127,11 @@ func label(before string) certainty {
 		}
 	}
 	for _, separator := range []string{" is", "|"} {
-		if name, ok := strings.CutSuffix(text, separator); ok {
-			return min(possible, named(strings.TrimRight(name, quotes+" *")))
+		if name, ok := cutSuffix(text, separator); ok {
+			return min(possible, named(strings.TrimRight(name, quotes+" *_")))
 		}
 	}
-	if flag := text[strings.LastIndexByte(text, ' ')+1:]; strings.HasPrefix(flag, "--") {
+	if flag := text[strings.LastIndexByte(text, ' ')+1:]; strings.HasPrefix(strings.ReplaceAll(flag, "_", ""), "--") {
 		return min(possible, named(flag))
 	}
 	return unlabelled
@@ -112,10 +142,9 @@ func named(text string) certainty {
 	if endsWithAny(text, "password", "passwd", "passphrase", "_pass", "_pwd", ";pwd") {
 		return certain
 	}
-	if endsWith(text, "key") {
-		kind := strings.TrimRight(text[:len(text)-len("key")], "_- ")
-		return when(strings.HasSuffix(text, "_KEY") ||
-			endsWithAny(kind, "api", "access", "secret", "private", "account", "master", "signing", "encryption", "license", "auth", "?", "&"), possible)
+	if kind, ok := cutSuffix(text, "key"); ok {
+		return when(strings.HasSuffix(kind, "_") && strings.ReplaceAll(text[len(kind):], "_", "") == "KEY" ||
+			endsWithAny(strings.TrimRight(kind, "_- "), "api", "access", "secret", "private", "account", "master", "signing", "encryption", "license", "auth", "?", "&"), possible)
 	}
 	return when(endsWithAny(text, "secret", "token", "credential", "credentials", "authorization", "cookie", "_auth", "&sig", "-signature", "secret_key_base"), possible)
 }

@@ -3,6 +3,7 @@ package redact
 import (
 	"html"
 	"strings"
+	"unicode/utf8"
 )
 
 // Markdown can stand inside a secret and leave no trace on the page, as in sk-ab**cd**. The
@@ -124,6 +125,11 @@ func (c *cursor) spells(s string) (matched, end int) {
 		} else {
 			break
 		}
+		if s[matched-1] == '_' && !strings.HasPrefix(s[matched:], "_") {
+			if b, after := c.next(offset); b == '_' { // then the one before it was emphasis, as in _hf_&#95;
+				offset = after
+			}
+		}
 		if matched == len(s) || s[matched]&0xC0 != 0x80 { // never in the middle of a character
 			end = offset
 		}
@@ -144,26 +150,57 @@ func (c *cursor) showsRun(offset int, of *class, count int) int {
 	return offset
 }
 
+// next returns the first byte that the page shows from an offset on, and the offset after it.
+func (c *cursor) next(offset int) (b byte, end int) {
+	offset = c.pastMarkup(offset, func(byte) bool { return false })
+	b, n := c.shown(offset)
+	return b, offset + n
+}
+
+// wordBeyond returns the word that the page shows at the cursor, if it has begun by an offset and goes on after it.
+func (c *cursor) wordBeyond(offset int) string {
+	var word []byte
+	goesOn := false
+	for b, end := c.next(0); wordBytes[b] && len(word) < maxWord && (word != nil || end <= offset); b, end = c.next(end) {
+		word, goesOn = append(word, b), goesOn || end > offset && keyBytes[b]
+	}
+	if !goesOn {
+		return ""
+	}
+	return string(word)
+}
+
+// pastLink carries runs past a link's address at the cursor, whose title has spaces and quotes that would end them.
+func (r runs) pastLink(c *cursor) secret {
+	if r &= runWord | runDoubleQuoted | runSingleQuoted; r == 0 || c.text[c.at] != ']' {
+		return secret{}
+	}
+	return secret{c.markup(0), r}
+}
+
 // resumed returns those of the runs that go on behind markup at the cursor, and how far that takes them.
 func (r runs) resumed(c *cursor) (found secret) {
+	if r&runBackQuoted != 0 {
+		r |= runWord
+	}
 	if r &= runKey | runToken | runWord; r == 0 {
 		return found
 	}
-	next := func(offset int) (byte, int) {
-		offset = c.pastMarkup(offset, func(byte) bool { return false })
-		b, n := c.shown(offset)
-		return b, offset + n
-	}
-	b, end := next(0)
+	b, end := c.next(0)
 	if b == '.' && r&runToken != 0 {
-		r = runToken
-		b, end = next(end)
+		r &^= runKey
+		b, end = c.next(end)
 	}
-	switch {
-	case keyBytes[b]:
+	if !keyBytes[b] && r&runToken != 0 && tokenBytes[b] && b != '.' {
+		return secret{end, r &^ runKey}
+	}
+	// Punctuation belongs to a word only when more of the word follows.
+	for n := 0; n < maxWord && r&runWord != 0 && wordBytes[b] && b < utf8.RuneSelf && !keyBytes[b]; n++ {
+		r = runWord
+		b, end = c.next(end)
+	}
+	if keyBytes[b] {
 		return secret{end, r}
-	case r&runToken != 0 && tokenBytes[b] && b != '.':
-		return secret{end, runToken}
 	}
 	return found
 }

@@ -48,13 +48,15 @@ func disguise(secret string, plan []byte) string {
 		}
 		secret = secret[n:]
 	}
-	return "Use " + text.String() + secret + " here.\n\n[r]: https://h.test\n"
+	return text.String() + secret
 }
+
+func sentence(text string) string { return "Use " + text + " here.\n\n[r]: https://h.test\n" }
 
 // checkDisguise reports whether the renderer puts the secret together again. If so, the masked text must show none of it.
 func checkDisguise(t *testing.T, secret string, plan []byte) bool {
 	t.Helper()
-	text := disguise(secret, plan)
+	text := sentence(disguise(secret, plan))
 	if !strings.Contains(onPage(text, false), secret) {
 		return false
 	}

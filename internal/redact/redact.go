@@ -45,6 +45,7 @@ func (m *Masker) Cut(text string) string { return m.Stream().Add(text) }
 type Stream struct {
 	masker *Masker
 	text   visible
+	line   line
 	out    strings.Builder
 
 	next    int  // the first byte of the plain text that is not decided
@@ -72,11 +73,12 @@ func (s *Stream) read(more string, final bool) string {
 	c := cursor{text: s.text.plain.String(), final: final}
 	for ; s.next < len(c.text); s.next++ {
 		c.at = s.next
-		running, found := s.running.after(&c), s.masker.secretAt(&c)
+		running, found := s.running.after(&c), s.secretAt(&c)
 		if c.at < s.sure {
 			running |= s.running & s.assured
 		}
 		found = found.or((s.running &^ running).resumed(&c))
+		found = found.or((running | found.run).pastLink(&c))
 		if c.starved {
 			return s.out.String()
 		}
@@ -94,6 +96,7 @@ func (s *Stream) read(more string, final bool) string {
 			s.out.WriteString(Mask)
 		}
 		s.hiding = hide
+		s.line.add(c.text[:c.at+1])
 	}
 	if final {
 		s.out.WriteString(s.text.stylesBefore(s.next))
@@ -111,8 +114,8 @@ func (s secret) or(other secret) secret {
 	return secret{max(s.length, other.length), s.run | other.run}
 }
 
-func (m *Masker) secretAt(c *cursor) secret {
-	return m.knownAt(c).or(shapeAt(c)).or(privateKeyAt(c)).or(urlPasswordAt(c)).or(labelledAt(c))
+func (s *Stream) secretAt(c *cursor) secret {
+	return s.masker.knownAt(c).or(shapeAt(c)).or(privateKeyAt(c)).or(urlPasswordAt(c)).or(labelledAt(c, &s.line))
 }
 
 // telling is how much of a known value's start is hidden even when the rest is missing, as in a clipped line.

@@ -40,6 +40,15 @@ var hidden = []string{
 	"«sk" + "-Zq**7Z**" + body + "» x", "«sk" + "-" + body + "`Zq7`Zq», x", "**«sk" + "**-" + body + "»", "[«gh" + "p](https://h.test)_" + body + "»",
 	"«&#115;k" + "-" + body + "&#90;q»&amp;", "«plum-_Wx9_-~~orch~~" + configured[13:] + "»!", "«ey" + "J" + body + "**.**" + body + "».", "password=«Zq`7Zq`q» x",
 	"**«sk" + "-" + body + "»**, x", "_`«sk" + "-" + body + "»`_ x", "[«sk" + "-" + body + "»](https://h.test) x", "`API_KEY=«Zq»`, x",
+	"pass**word**: «Zq» x", "_password:_ «Zq»", "DB_`PASS`=«Zq»", "_STRIPE_KEY_=«Zq»", "[pass](https://h.test/a_(b) \"A title\")word: «Zq»",
+	"[pass][r][word][r]: «Zq»", "p&#97;ssword&#61;«Zq»", "pass" + markerStart + "cite" + markerEnd + "word: «Zq»", "| API **k**ey | «Zq7Zq7» |",
+	"my pass~~word~~ _is_ «Zq7Zq7» ok", "Author**ization**: *Bearer* «Zq»", `pass**word**: "«Zq 7»" x`, "password: ``«Zq 7»`` x", "password: **`«Zq»`** x",
+	"password: `«Zq`7Zq» x", "password: «Zq`!7Zq»` x", "token: «Zq`7Zq7»` x", "password: «str`7Zq»` x", `password: «[Zq](https://h.test "A title")7Zq» x`,
+	`[API key: ](https://h.test "A title")«Zq7Zq7» x`,
+	`[pass**word**: "](https://h.test)«Zq 7»" x`,
+	"_«h" + "f_&#95;" + body + "» x",
+	"DB_PA_SS=_`«Zq`7» x",
+	"_-_-token «Zq7Zq7» x", `[STRIPE_KEY=«](https://h.test "A title")Zq7» x`, "postgres://`me`:«`Zq`»@db/x",
 }
 
 var harmless = []string{
@@ -51,6 +60,7 @@ var harmless = []string{
 	armoured("PUBLIC KEY", "Abc"), "ollama runs x", "https://example.test/public", "commit 3f786850e387550fdab836ed7e6dc881de23001b",
 	"\x1b[1;32mok\x1b[0m", `snake\_case C:\dir`, "héllo 世界 👩‍👩‍👧", "---\n- a\n-----", "",
 	"**sk**-learn, [plum](https://h.test)s &amp; ab_123",
+	"`password: string`.", "`token = lexer.next()`, then", "The sec**ret**: patience.", "[Your password](https://h.test) is wrong", "a **pass** word: x",
 }
 
 func split(marked string) (text, want string) {
@@ -113,7 +123,7 @@ func TestJSONIsMaskedByValueAndByLabel(t *testing.T) {
 
 // BenchmarkStream shows that the cost of a byte does not grow with the text, also inside an endless secret.
 func BenchmarkStream(b *testing.B) {
-	for name, delta := range map[string]string{"prose": "She sells sea shells: 12 or so. ", "key": "sk-sk-sk-sk-", "labels": "token=a://b:"} {
+	for name, delta := range map[string]string{"prose": "She sells sea shells: 12 or so. ", "key": "sk-sk-sk-sk-", "labels": "token=a://b:", "marks": "pass*wd*=`*`](a)"} {
 		for _, size := range []int{16 << 10, 1 << 20} {
 			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
 				b.SetBytes(int64(size))

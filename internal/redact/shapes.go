@@ -74,8 +74,8 @@ func endsPrivateKey(text string) bool {
 }
 
 var (
-	userBytes     = except(quotes + ":/?#[]<>")
-	passwordBytes = except("\"`<>")
+	userBytes     = except(`"':/?#[]<>`)
+	passwordBytes = except(`"<>`)
 	digitBytes    = only(digits)
 )
 

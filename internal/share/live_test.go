@@ -50,6 +50,21 @@ func (p puppet) end() {
 	p.Settled(p.id)
 }
 
+func TestAValueWhoseLabelHasMarkupInItIsNeverSent(t *testing.T) {
+	p := newPuppet(t)
+	w := newLink(t, p.Server, p.id, api.NewShare{Live: true}).watch()
+	p.Send(p.id, "Go")
+	for _, piece := range []string{"Your pass*", "*word*", "*: Zq7", "hunter and token: `Zq7`", "hunter2 are set."} {
+		p.say(piece)
+		w.settle()
+	}
+	p.end()
+	w.see("are set.")
+	all := w.got.String() + w.everything()
+	has(t, all, "<strong>word</strong>: "+redact.Mask)
+	lacks(t, all, "Zq7", "hunter")
+}
+
 func TestASecretThatArrivesInPiecesIsNeverSentInPart(t *testing.T) {
 	endings := map[string]func(puppet){
 		"stop": func(p puppet) { p.Post("/api/threads/"+p.id+"/stop", "") },
