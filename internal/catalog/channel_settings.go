@@ -96,24 +96,19 @@ func (c *Catalog) complete(s *snapshot, e ChannelEdit) (config.Channel, error) {
 	if err := checkNoPassword("baseURL", ch.BaseURL); err != nil {
 		return ch, err
 	}
-	known := []bound{c.drafts.get(e.Draft)}
-	switch old := s.channel(ch.Name); {
-	case e.New && old != nil && old.source != FromEnvironment:
-		return ch, errTaken("channel")
-	case e.New:
-	case old == nil:
-		return ch, errMissing("channel", ch.Name)
-	case old.source != Stored:
-		return ch, old.source.editable("channel", ch.Name)
-	default:
-		known = append(known, old.bound())
+	old := s.channelEntry(ch.Name)
+	if e.New && old.source == FromEnvironment {
+		old.exists, old.secrets = false, bound{} // the new channel takes its place, but not its key
+	}
+	if err := old.savable(e.New); err != nil {
+		return ch, err
 	}
 	for _, name := range ch.Failover {
 		if backup := s.channel(name); backup == nil || backup.source == FromEnvironment {
 			return ch, &config.FieldError{Field: "failover", Message: "there is no channel named “" + name + "”"}
 		}
 	}
-	full, err := fill(boundOf(ch), e.KeepKey, "headers", known...)
+	full, err := fill(boundOf(ch), e.KeepKey, "headers", c.drafts.get(e.Draft), old.secrets)
 	ch.APIKey, ch.Headers = full.Key, full.Values
 	return ch, err
 }
@@ -137,11 +132,7 @@ func (c *Catalog) SaveChannel(ctx context.Context, e ChannelEdit) error {
 // DeleteChannel removes a stored channel that no preset uses, also from the failover lists of the other stored ones.
 func (c *Catalog) DeleteChannel(ctx context.Context, name string) error {
 	return c.edit(ctx, func(s *snapshot) error {
-		ch := s.channel(name)
-		if ch == nil {
-			return errMissing("channel", name)
-		}
-		if err := ch.source.editable("channel", name); err != nil {
+		if err := s.channelEntry(name).editable(); err != nil {
 			return err
 		}
 		if i := slices.IndexFunc(s.presets, func(p Preset) bool { return p.Channel == name }); i >= 0 {

@@ -36,7 +36,7 @@ func (c *Catalog) knownSecrets(s *snapshot) []string {
 		known = slices.Concat(known, c.likelySecrets(a.URL, a.Headers), c.likelySecrets("", a.Env))
 	}
 	for _, srv := range s.servers {
-		known = append(known, c.likelySecrets(srv.URL, boundOfServer(srv.MCPServer).Values)...)
+		known = append(known, c.likelySecrets(srv.URL, *serverAccess(&srv.MCPServer).values)...)
 	}
 	known = append(append(known, s.voice.APIKey), c.likelySecrets(s.voice.URL, nil)...)
 	slices.Sort(known)

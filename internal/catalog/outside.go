@@ -49,18 +49,6 @@ type outsideAgent struct {
 
 const lockedSecrets = "secret values cannot be read, because the secret file in the data folder was lost or replaced. Enter them again"
 
-// agentSecrets returns the headers of an agent with a URL, or else its variables, and what a config file calls them.
-func agentSecrets(a *config.Agent) (values *map[string]string, field string) {
-	if a.URL != "" {
-		return &a.Headers, "headers"
-	}
-	return &a.Env, "env"
-}
-
-func boundOfAgent(a config.Agent) bound {
-	return boundOfServer(config.MCPServer{Command: a.Command, Env: a.Env, URL: a.URL, Headers: a.Headers})
-}
-
 func (c *Catalog) newAgentPool() *external.Pool {
 	return external.NewPool(external.Options{
 		Store: c.store, Adapters: agentAdapters(), Connectors: agentConnectors(), Log: c.log, Version: c.opts.Version,
@@ -91,11 +79,7 @@ func (c *Catalog) loadAgents(ctx context.Context) ([]outsideAgent, error) {
 			continue
 		}
 		a := outsideAgent{Agent: s.value.Agent}
-		plain, ok := c.sealer.open(s.value.Sealed, boundOfAgent(a.Agent).destination)
-		if values, _ := agentSecrets(&a.Agent); ok {
-			*values = plain.Values
-		}
-		a.locked = !ok
+		a.locked = !c.openAccess(agentAccess(&a.Agent), s.value.Sealed)
 		agents = append(agents, a)
 	}
 	return slices.DeleteFunc(agents, func(a outsideAgent) bool {

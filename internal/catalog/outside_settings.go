@@ -2,15 +2,12 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"respool/internal/agent/external"
 	"respool/internal/config"
-	"respool/internal/fault"
 	"respool/internal/thread"
-	"respool/store"
 )
 
 // AgentStatus says how an outside agent's connection is doing.
@@ -91,7 +88,7 @@ func (c *Catalog) CheckAgent(name string) error {
 
 // HoldAgent keeps the secrets of a form that is about to be shown again.
 func (c *Catalog) HoldAgent(e AgentEdit) Draft {
-	return c.drafts.describe(boundOfAgent(e.Agent), e.Draft)
+	return c.drafts.describe(agentAccess(&e.Agent).bound(), e.Draft)
 }
 
 func (c *Catalog) checkAgentEdit(e AgentEdit) error {
@@ -112,25 +109,11 @@ func (c *Catalog) SaveAgent(ctx context.Context, e AgentEdit) error {
 		if err := c.checkAgentEdit(e); err != nil {
 			return err
 		}
-		known := []bound{c.drafts.get(e.Draft)}
-		switch old := s.agent(e.Name); {
-		case e.New && old != nil:
-			return errTaken("agent")
-		case e.New:
-		case old == nil:
-			return errMissing("agent", e.Name)
-		case old.source != Stored:
-			return old.source.editable("agent", e.Name)
-		default:
-			known = append(known, boundOfAgent(old.Agent))
-		}
-		typed := boundOfAgent(e.Agent)
-		_, field := agentSecrets(&e.Agent)
-		full, err := fill(typed, false, field, known...)
-		if err != nil {
+		old := s.agentEntry(e.Name)
+		if err := old.savable(e.New); err != nil {
 			return err
 		}
-		sealed, err := c.sealer.seal(full, typed.destination)
+		sealed, err := c.sealAccess(agentAccess(&e.Agent), e.Draft, old)
 		if err != nil {
 			return err
 		}
@@ -141,63 +124,5 @@ func (c *Catalog) SaveAgent(ctx context.Context, e AgentEdit) error {
 
 // DeleteAgent removes a stored agent. Its programs end once their answers have.
 func (c *Catalog) DeleteAgent(ctx context.Context, name string) error {
-	return c.edit(ctx, func(s *snapshot) error {
-		a := s.agent(name)
-		if a == nil {
-			return errMissing("agent", name)
-		}
-		if err := a.source.editable("agent", name); err != nil {
-			return err
-		}
-		return c.forget(ctx, kindAgent, name)
-	})
-}
-
-// AgentSession is a session that a thread can go on in.
-type AgentSession struct {
-	external.Session
-	Current bool
-}
-
-func (c *Catalog) outsidePlan(ctx context.Context, t thread.Thread) (plan, error) {
-	p, err := c.plan(ctx, t)
-	switch {
-	case err != nil:
-	case p.outside == nil:
-		err = fault.New(fault.Invalid, "This thread has no coding agent.")
-	case p.forbids(t.Agent):
-		err = fault.New(fault.Forbidden, "%s", p.problem)
-	case p.problem != "":
-		err = fault.New(fault.Invalid, "%s", p.problem)
-	}
-	return p, err
-}
-
-// AgentSessions lists the sessions of a thread's agent, without those of threads that the person may not see.
-func (c *Catalog) AgentSessions(ctx context.Context, t thread.Thread) ([]AgentSession, error) {
-	p, err := c.outsidePlan(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	link, err := c.store.AgentSession(ctx, t.ID, t.Agent)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return nil, err
-	}
-	found, err := c.agents.Sessions(ctx, p.outside.Agent, p.workspace.Dir)
-	var sessions []AgentSession
-	for _, s := range found {
-		if _, hidden := c.store.Admit(ctx, s.Thread); hidden == nil {
-			sessions = append(sessions, AgentSession{s, s.ID == link.Session})
-		}
-	}
-	return sessions, err
-}
-
-// SwitchAgentSession makes a thread go on in one of AgentSessions, or in a new one if session is "".
-func (c *Catalog) SwitchAgentSession(ctx context.Context, t thread.Thread, session string) error {
-	p, err := c.outsidePlan(ctx, t)
-	if err != nil {
-		return err
-	}
-	return c.agents.Switch(ctx, p.outside.Agent, t, p.workspace.Dir, session)
+	return c.edit(ctx, func(s *snapshot) error { return c.remove(ctx, kindAgent, s.agentEntry(name)) })
 }

@@ -48,14 +48,8 @@ func (c *Catalog) SavePreset(ctx context.Context, p config.Preset, isNew bool) e
 		if err := p.Validate(); err != nil {
 			return err
 		}
-		switch old := s.preset(p.Name); {
-		case isNew && old != nil:
-			return errTaken("preset")
-		case isNew:
-		case old == nil:
-			return errMissing("preset", p.Name)
-		case old.Source != Stored:
-			return old.Source.editable("preset", p.Name)
+		if err := s.presetEntry(p.Name).savable(isNew); err != nil {
+			return err
 		}
 		if p.Channel != "" && s.channel(p.Channel) == nil {
 			return &config.FieldError{Field: "channel", Message: "there is no channel named “" + p.Channel + "”"}
@@ -67,11 +61,7 @@ func (c *Catalog) SavePreset(ctx context.Context, p config.Preset, isNew bool) e
 // DeletePreset removes a stored preset that no workspace uses.
 func (c *Catalog) DeletePreset(ctx context.Context, name string) error {
 	return c.edit(ctx, func(s *snapshot) error {
-		p := s.preset(name)
-		if p == nil {
-			return errMissing("preset", name)
-		}
-		if err := p.Source.editable("preset", name); err != nil {
+		if err := s.presetEntry(name).editable(); err != nil {
 			return err
 		}
 		workspaces, err := c.Workspaces(ctx)

@@ -24,22 +24,6 @@ type server struct {
 	locked bool
 }
 
-// secretValues returns the headers of a server with a URL, or else its variables, and what a config file calls them.
-func secretValues(s *config.MCPServer) (values *map[string]string, field string) {
-	if s.URL != "" {
-		return &s.Headers, "headers"
-	}
-	return &s.Env, "env"
-}
-
-func boundOfServer(s config.MCPServer) bound {
-	values, _ := secretValues(&s)
-	if s.URL != "" {
-		return bound{secrets{Values: *values}, origin(s.URL)}
-	}
-	return bound{secrets{Values: *values}, "the command " + s.Command}
-}
-
 func (s *snapshot) server(name string) *server {
 	if i := slices.IndexFunc(s.servers, func(srv server) bool { return srv.name == name }); i >= 0 {
 		return &s.servers[i]
@@ -62,11 +46,7 @@ func (c *Catalog) loadServers(ctx context.Context) ([]server, error) {
 			continue
 		}
 		srv := server{MCPServer: s.value.MCPServer, name: s.name}
-		plain, ok := c.sealer.open(s.value.Sealed, boundOfServer(srv.MCPServer).destination)
-		if values, _ := secretValues(&srv.MCPServer); ok {
-			*values = plain.Values
-		}
-		srv.locked = !ok
+		srv.locked = !c.openAccess(serverAccess(&srv.MCPServer), s.value.Sealed)
 		servers = append(servers, srv)
 	}
 	return servers, nil

@@ -77,7 +77,7 @@ func (c *Catalog) Reconnect(name string) error {
 
 // HoldServer keeps the secrets of a form that is about to be shown again.
 func (c *Catalog) HoldServer(e ServerEdit) Draft {
-	return c.drafts.describe(boundOfServer(e.MCPServer), e.Draft)
+	return c.drafts.describe(serverAccess(&e.MCPServer).bound(), e.Draft)
 }
 
 // SaveServer stores an MCP server and starts it in the background. A mistake is a *config.FieldError.
@@ -88,43 +88,20 @@ func (c *Catalog) SaveServer(ctx context.Context, e ServerEdit) error {
 				return err
 			}
 		}
-		known := []bound{c.drafts.get(e.Draft)}
-		switch old := s.server(e.Name); {
-		case e.New && old != nil:
-			return errTaken("MCP server")
-		case e.New:
-		case old == nil:
-			return errMissing("MCP server", e.Name)
-		case old.source != Stored:
-			return old.source.editable("MCP server", e.Name)
-		default:
-			known = append(known, boundOfServer(old.MCPServer))
+		old := s.serverEntry(e.Name)
+		if err := old.savable(e.New); err != nil {
+			return err
 		}
-		typed := boundOfServer(e.MCPServer)
-		values, field := secretValues(&e.MCPServer)
-		full, err := fill(typed, false, field, known...)
+		sealed, err := c.sealAccess(serverAccess(&e.MCPServer), e.Draft, old)
 		if err != nil {
 			return err
 		}
-		sealed, err := c.sealer.seal(full, typed.destination)
-		if err != nil {
-			return err
-		}
-		*values = namesOnly(*values)
+		e.Env, e.Headers = namesOnly(e.Env), namesOnly(e.Headers)
 		return save(ctx, c, kindServer, e.Name, storedServer{e.MCPServer, sealed})
 	})
 }
 
 // DeleteServer stops and removes a stored MCP server.
 func (c *Catalog) DeleteServer(ctx context.Context, name string) error {
-	return c.edit(ctx, func(s *snapshot) error {
-		srv := s.server(name)
-		if srv == nil {
-			return errMissing("MCP server", name)
-		}
-		if err := srv.source.editable("MCP server", name); err != nil {
-			return err
-		}
-		return c.forget(ctx, kindServer, name)
-	})
+	return c.edit(ctx, func(s *snapshot) error { return c.remove(ctx, kindServer, s.serverEntry(name)) })
 }

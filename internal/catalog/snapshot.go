@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"respool/internal/config"
-	"respool/internal/fault"
 	"respool/internal/redact"
 	"respool/store"
 )
@@ -142,24 +140,4 @@ func (c *Catalog) forget(ctx context.Context, kind, name string) error {
 		return fmt.Errorf("delete the %s %q: %w", kind, name, err)
 	}
 	return nil
-}
-
-func errMissing(noun, name string) error {
-	return fault.New(fault.NotFound, "There is no %s named “%s”.", noun, name)
-}
-
-func errTaken(noun string) error {
-	return &config.FieldError{Field: "name", Message: "another " + noun + " has this name"}
-}
-
-// editable refuses a change to an entry that is not stored.
-func (s Source) editable(noun, name string) error {
-	switch s {
-	case FromFile:
-		return fault.New(fault.Conflict, "The %s “%s” comes from the config file. Change it there and restart Respool.", noun, name)
-	case FromEnvironment:
-		return fault.New(fault.Conflict, "The %s “%s” comes from environment variables. Change them and restart Respool.", noun, name)
-	default:
-		return nil
-	}
 }
