@@ -3,7 +3,6 @@ package anthropic
 
 import (
 	"context"
-	"iter"
 	"net/http"
 	"net/url"
 	"strings"
@@ -14,16 +13,10 @@ import (
 
 const apiVersion = "2023-06-01"
 
-// Model is a Messages API endpoint.
-type Model struct {
-	client    *wire.Client
-	fallbacks wire.Fallbacks
-}
-
 // New returns the model at an endpoint, by default Anthropic's. The base URL
 // has no /v1; one that was typed is dropped.
-func New(endpoint llm.Endpoint) *Model {
-	return &Model{client: wire.NewClient(endpoint, wire.Dialect{
+func New(endpoint llm.Endpoint) *wire.Model {
+	dialect := wire.Dialect{
 		Kind:       "anthropic",
 		DefaultURL: "https://api.anthropic.com",
 		Bases:      func(typed *url.URL) []string { return []string{strings.TrimSuffix(typed.Path, "/v1")} },
@@ -33,19 +26,11 @@ func New(endpoint llm.Endpoint) *Model {
 				r.Header.Set("X-Api-Key", key)
 			}
 		},
-	})}
+	}
+	return wire.NewModel(endpoint, wire.API{Dialect: dialect, Models: listModels, Send: send})
 }
 
-// BaseURL implements llm.BaseURLReporter.
-func (m *Model) BaseURL() string { return m.client.BaseURL() }
-
-// Stream implements llm.Model.
-func (m *Model) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Event, error] {
-	origin := m.client.Origin(req.Model)
-	return wire.Stream(ctx, m.client.Secrets, func(ctx context.Context, out *wire.Output) error {
-		return m.fallbacks.Try(req.Model, out, func(plan *wire.Plan) error {
-			d := decoder{out: out, origin: origin}
-			return d.end(wire.Post(ctx, m.client, "/v1/messages", newRequest(req, origin, plan), d.event))
-		})
-	})
+func send(ctx context.Context, a wire.Attempt) error {
+	d := decoder{out: a.Out, origin: a.Origin}
+	return d.end(wire.Post(ctx, a.Client, "/v1/messages", newRequest(a.Request, a.Origin, a.Plan), d.event))
 }

@@ -19,7 +19,7 @@ func refuse(message string) http.HandlerFunc {
 	return wt.JSON(http.StatusBadRequest, `{"type":"error","error":{"type":"invalid_request_error","message":`+wt.Quote(message)+`}}`)
 }
 
-func serve(t *testing.T, replies ...http.HandlerFunc) (*anthropic.Model, *wt.Server) {
+func serve(t *testing.T, replies ...http.HandlerFunc) (llm.Model, *wt.Server) {
 	server := wt.Serve(t, replies...)
 	return anthropic.New(llm.Endpoint{BaseURL: server.URL}), server
 }

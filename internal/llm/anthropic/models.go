@@ -25,19 +25,19 @@ type modelPage struct {
 	LastID  string `json:"last_id"`
 }
 
-// Models implements llm.Model. The order is the provider's, newest first.
-func (m *Model) Models(ctx context.Context) ([]llm.ModelInfo, error) {
+// listModels keeps the provider's order, newest first.
+func listModels(ctx context.Context, c *wire.Client) ([]llm.ModelInfo, error) {
 	const maxPages = 20
 	var models []llm.ModelInfo
 	query := url.Values{"limit": {"1000"}}
 	for range maxPages {
-		data, err := m.client.Get(ctx, "/v1/models?"+query.Encode())
+		data, err := c.Get(ctx, "/v1/models?"+query.Encode())
 		if err != nil {
-			return nil, m.client.Secrets.Clean(ctx, err)
+			return nil, c.Secrets.Clean(ctx, err)
 		}
 		var page modelPage
 		if wire.Decode(data, &page) != nil || page.Data == nil {
-			return nil, m.client.Secrets.Clean(ctx, wire.NotAModelList(data))
+			return nil, c.Secrets.Clean(ctx, wire.NotAModelList(data))
 		}
 		for _, model := range page.Data {
 			models = append(models, llm.ModelInfo{

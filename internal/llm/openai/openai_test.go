@@ -28,7 +28,7 @@ func refuse(message string) http.HandlerFunc {
 	return wt.JSON(http.StatusBadRequest, `{"error":{"message":`+wt.Quote(message)+`}}`)
 }
 
-func serve(t testing.TB, replies ...http.HandlerFunc) (*openai.Model, *wt.Server) {
+func serve(t testing.TB, replies ...http.HandlerFunc) (llm.Model, *wt.Server) {
 	server := wt.Serve(t, replies...)
 	return openai.New(llm.Endpoint{BaseURL: server.URL + "/v1"}), server
 }

@@ -21,7 +21,7 @@ func refuse(param, message string) http.HandlerFunc {
 	return wt.JSON(http.StatusBadRequest, `{"error":{"param":"`+param+`","message":`+wt.Quote(message)+`}}`)
 }
 
-func serve(t *testing.T, replies ...http.HandlerFunc) (*responses.Model, *wt.Server) {
+func serve(t *testing.T, replies ...http.HandlerFunc) (llm.Model, *wt.Server) {
 	server := wt.Serve(t, replies...)
 	return responses.New(llm.Endpoint{BaseURL: server.URL + "/v1"}), server
 }

@@ -42,8 +42,8 @@ type Client struct {
 	chatted bool // working was proved by a chat, which outranks a model list
 }
 
-// NewClient returns a client without contacting anything.
-func NewClient(endpoint llm.Endpoint, dialect Dialect) *Client {
+// newClient returns a client without contacting anything.
+func newClient(endpoint llm.Endpoint, dialect Dialect) *Client {
 	endpoint.APIKey = strings.TrimSpace(endpoint.APIKey)
 	if strings.TrimSpace(endpoint.BaseURL) == "" {
 		endpoint.BaseURL = dialect.DefaultURL

@@ -41,7 +41,7 @@ type listedModel struct {
 }
 
 // OpenAIModels fetches a model list in OpenAI's shape, sorted by id.
-func (c *Client) OpenAIModels(ctx context.Context) ([]llm.ModelInfo, error) {
+func OpenAIModels(ctx context.Context, c *Client) ([]llm.ModelInfo, error) {
 	data, err := c.Get(ctx, "/models")
 	if err != nil {
 		return nil, c.Secrets.Clean(ctx, err)

@@ -1,0 +1,57 @@
+package wire
+
+import (
+	"context"
+	"iter"
+
+	"respool/internal/llm"
+)
+
+// API is what sets one provider's HTTP API apart from the others.
+type API struct {
+	Dialect Dialect
+	// Models fetches the model list.
+	Models func(context.Context, *Client) ([]llm.ModelInfo, error)
+	// Send makes one request and puts out its reply.
+	Send func(context.Context, Attempt) error
+}
+
+// Attempt is one try at a request. A refusal that a fallback can get round leads to another.
+type Attempt struct {
+	Client  *Client
+	Request llm.Request
+	// Origin is that of [Client.Origin].
+	Origin string
+	Plan   *Plan
+	Out    *Output
+}
+
+// Model is an endpoint of an API.
+type Model struct {
+	api       API
+	client    *Client
+	fallbacks Fallbacks
+}
+
+// NewModel returns a model without contacting anything.
+func NewModel(endpoint llm.Endpoint, api API) *Model {
+	return &Model{api: api, client: newClient(endpoint, api.Dialect)}
+}
+
+// BaseURL implements llm.BaseURLReporter.
+func (m *Model) BaseURL() string { return m.client.BaseURL() }
+
+// Models implements llm.Model.
+func (m *Model) Models(ctx context.Context) ([]llm.ModelInfo, error) {
+	return m.api.Models(ctx, m.client)
+}
+
+// Stream implements llm.Model.
+func (m *Model) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Event, error] {
+	origin := m.client.Origin(req.Model)
+	return Stream(ctx, m.client.Secrets, func(ctx context.Context, out *Output) error {
+		return m.fallbacks.Try(req.Model, out, func(plan *Plan) error {
+			return m.api.Send(ctx, Attempt{Client: m.client, Request: req, Origin: origin, Plan: plan, Out: out})
+		})
+	})
+}
