@@ -124,7 +124,7 @@ var routeTable = []routeEntry{
 	{"POST /t/{thread}/archive", adaAlone, 303, ""},
 	{"POST /t/{thread}/unarchive", adaAlone, 303, ""},
 	{"POST /t/{thread}/board/tasks", adaAlone, 303, "title=Count"},
-	{"POST /t/{thread}/board/notes", adaAlone, 303, "text=Seen"},
+	{"POST /t/{thread}/board/notes", adaAlone, 303, "note=Seen"},
 	{"POST /t/{thread}/board/context", adaAlone, 303, "text=Spring"},
 	{"POST /t/{thread}/board/remove", adaAlone, 303, "id={note}"},
 	{"POST /t/{thread}/plan/steps", adaAlone, 303, "steps=One"},

@@ -36,9 +36,9 @@ func (h *handlers) sights() []sight {
 		{"/search", "Search", "search.md search", nil},
 		{"/setup", "Connect a model", "providers.md base URLs", nil},
 		{strings.TrimSuffix(manual.Root, "/"), "Manual", "", h.seeManual},
-		{settings.AgentsURL, "Settings, Agents", "agents.md adding one, connectors", forAdmins(h.seeAgents)},
-		{settings.ServersURL, "Settings, MCP servers", "tools.md MCP servers", forAdmins(h.seeServers)},
-		{settings.ChannelsURL, "Settings, Channels", "providers.md kinds of channel and failover", forAdmins(h.seeChannels)},
+		{settings.AgentsURL, "Settings → Agents", "agents.md adding one, connectors", forAdmins(h.seeAgents)},
+		{settings.ServersURL, "Settings → MCP servers", "tools.md MCP servers", forAdmins(h.seeServers)},
+		{settings.ChannelsURL, "Settings → Channels", "providers.md kinds of channel and failover", forAdmins(h.seeChannels)},
 		{"/settings", "Settings", "settings", h.seeSettings},
 	}...)
 }
@@ -127,9 +127,13 @@ func (h *handlers) seeManual(_ echo.Context, p *assistant.Page, file string, _ u
 }
 
 func (h *handlers) seeSettings(c echo.Context, p *assistant.Page, section string, _ url.Values) error {
-	if section != "" {
-		p.Title, p.Topic = "Settings, "+section, section
-	} else if account.From(ctx(c)).IsAdmin() {
+	person := account.From(ctx(c))
+	for _, s := range settings.SectionsOf(person) {
+		if s.Value == "/settings/"+section {
+			p.Title, p.Topic = "Settings → "+s.Label, s.Label
+		}
+	}
+	if section == "" && person.IsAdmin() {
 		h.seeChannels(p)
 	}
 	return nil

@@ -66,7 +66,7 @@ func (h *handlers) fail(err error, c echo.Context) {
 	case f.Code == fault.Unauthorized:
 		err = h.askToSignIn(c)
 	default:
-		err = render(c, status, views.Problem(http.StatusText(status), f.Message))
+		err = render(c, status, views.Problem(ui.SentenceCase(http.StatusText(status)), f.Message))
 	}
 	if err != nil {
 		h.Log.Debug("cannot send an error", "error", err)

@@ -21,7 +21,7 @@ func TestACaseIsWrittenAndAMistakeLosesNothing(t *testing.T) {
 	s := startEvals(t, evalConfig, examined)
 	b := openTab(t, s, "/new").follow("Evals")
 	b.Want(200, "Turn any answer into a test")
-	b.follow("Write a case").fill("name", `A "<b>name</b>"`, "initialPrompt", "\nTwo\nlines", "labels", "a, b", "difficulty", "Hard", "realTools", "on")
+	b.follow("New case").fill("name", `A "<b>name</b>"`, "initialPrompt", "\nTwo\nlines", "labels", "a, b", "difficulty", "Hard", "realTools", "on")
 	b.press("Save").refuses("expectedOutcomes", "needs an expected outcome or an exact check")
 	b.fill("checks.type", "regex", "checks.value", "(", "context.description", "Log", "context.value", " </textarea> ").press("Add an outcome").Want(200)
 	b.press("Save").refuses("checks.value", "Check 1: This is not a regular expression")

@@ -21,21 +21,21 @@ func TestARunOfTwoTargetsLeadsToReportsAndTrajectories(t *testing.T) {
 	b := openTab(t, s, "/evals/runs/new?case=exact&case=broken&case=port").fill("targets", guesserTarget, "concurrency", "3")
 	run := b.press("Start the run").awaitRun()
 	b.lists("port", "broken", "exact")
-	b.Want(200, "3 passed · 1 failed · 2 errors", "<b>75%</b> of 4 passed", "Worse than Default", "100% model-judged", "The judge failed", "Pass rate", "No cost is known").Lacks("<b>port</b>", "Regressed")
+	b.Want(200, "3 passed · 1 failed · 2 errors", "<b>75%</b> of 4 passed", "Worse than Default", "Score 100%, model-judged", "The judge failed", "Pass rate", "No cost is known").Lacks("<b>port</b>", "Regressed")
 
 	b.follow("Side by side: The <b>port</b>").Want(200, "First difference in the tool calls", "port.txt", "guess.txt", "Not recorded").Lacks("<b>guess")
 	b.visit(b.path+"&second="+run.Trials[0].ReportID).Want(404, "no such report of that case")
 
 	failed := run.Trials[5].ReportID
-	b.visit("/evals/reports/"+failed).Want(200, "Failed", "Model-judged", "0% model-judged by main/scripted", "Missed", "high priority", "1 tool call did not run").Lacks("<b>no port", "<b>files")
+	b.visit("/evals/reports/"+failed).Want(200, "Failed", "Model-judged", "Score 0%, model-judged by main/scripted", "Missed", "high priority", "1 tool call did not run").Lacks("<b>no port", "<b>files")
 	b.fill("note", "Fair.\nVery.").press("Save the note").holds("note", "Fair.\r\nVery.").Want(200, "The note was saved.")
 	b.follow("Replay").isAt("/t/" + failed + "/replay")
-	b.visit("/evals/reports/"+failed).follow("Walkthrough").Want(200, "guess.txt", "cannot be continued").Lacks("/retry", "/edit", "/plan/on", "/clear")
+	b.visit("/evals/reports/"+failed).follow("Steps").Want(200, "guess.txt", "cannot be continued").Lacks("/retry", "/edit", "/plan/on", "/clear")
 	b.follow("See the report").isAt("/evals/reports/" + failed)
 
 	b.visit("/evals/reports/"+run.Trials[0].ReportID).Want(200, "No model judged it.", "The answer contains it.").Lacks("odel-judged")
 	s.Do(http.MethodDelete, "/api/threads/"+failed, "", nil)
-	b.visit("/evals/reports/"+failed).Want(200, "Missed").Lacks("Walkthrough")
+	b.visit("/evals/reports/"+failed).Want(200, "Missed").Lacks("steps=")
 	b.visit("/evals/cases/port").follow("Delete").press("Delete").visit("/evals/reports/"+failed).follow("Case, version 1").Want(200, "This case has been deleted")
 	rerun := openTab(t, s, "/evals/runs/new?again="+run.ID).press("Start the run").awaitRun()
 	b.visit("/evals/compare?run="+run.ID+"&run="+rerun.ID).Want(200, "No case</b> got worse", "Not in this run").Lacks("Worse than")

@@ -51,5 +51,5 @@ func (h *handlers) paletteResults(c echo.Context) error {
 }
 
 func (h *handlers) shortcuts(c echo.Context) error {
-	return h.dialog(c, "Keyboard shortcuts", palette.Shortcuts())
+	return h.dialog(c, "Keyboard shortcuts", palette.Shortcuts(), "css/search.css")
 }

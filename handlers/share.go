@@ -13,6 +13,7 @@ import (
 	"respool/internal/share"
 	"respool/views/settings"
 	shareview "respool/views/share"
+	"respool/views/ui"
 )
 
 const (
@@ -71,7 +72,7 @@ func (h *handlers) asViewer(next echo.HandlerFunc) echo.HandlerFunc {
 			return err
 		}
 		status, f := h.explain(c, err)
-		title := http.StatusText(status)
+		title := ui.SentenceCase(http.StatusText(status))
 		switch {
 		case f.Code == fault.TooMany:
 			c.Response().Header().Set("Retry-After", "15")

@@ -100,11 +100,11 @@ func (h *handlers) page(c echo.Context, status int, title string, content templ.
 }
 
 // dialog shows content in the page's dialog, or as a page of its own without scripts.
-func (h *handlers) dialog(c echo.Context, title string, content templ.Component) error {
+func (h *handlers) dialog(c echo.Context, title string, content templ.Component, pageAssets ...string) error {
 	if scripted(c) {
 		return morph(c, ui.Leaf(views.DialogID, views.Dialog(title, content)))
 	}
-	return h.page(c, http.StatusOK, title, content)
+	return h.page(c, http.StatusOK, title, content, pageAssets...)
 }
 
 // section fills a part of the page that loads when it is seen, or is a page of its own without scripts.

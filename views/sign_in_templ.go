@@ -175,7 +175,7 @@ func SignIn(w Ways) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "><summary class=\"soft\">Other ways in</summary><div class=\"stack\"><p class=\"soft\">If you have lost your password, ask an admin for a reset link. The owner can run <code>respool open</code> on the server.</p><p class=\"soft\">A device that is signed in shows a pairing code under Settings, then Devices.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "><summary class=\"soft\">Other ways in</summary><div class=\"stack\"><p class=\"soft\">If you have lost your password, ask an admin for a reset link. The owner can run <code>respool open</code> on the server.</p><p class=\"soft\">A device that is signed in shows a pairing code in Settings → Devices.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -206,7 +206,7 @@ func SignIn(w Ways) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<p class=\"soft\">Open the link that Respool printed when it started. Or, on a device that is signed in, open Settings, then Devices, for a pairing code.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<p class=\"soft\">Open the link that Respool printed when it started, or run <code>respool open</code> there. A device that is signed in also shows a pairing code, in Settings → Devices.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

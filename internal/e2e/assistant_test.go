@@ -46,7 +46,7 @@ func TestHelpExplainsTheFailedRunAndComesAlongToOtherPages(t *testing.T) {
 	tab.run(inHelp + `.querySelector('textarea').focus()`)
 	tab.press("And here?" + kb.Enter)
 	answer = s.reply()
-	if told := answer.LastUser(); !strings.Contains(told, "Page: Settings, Channels") || len(answer.Messages) != 3 {
+	if told := answer.LastUser(); !strings.Contains(told, "Page: Settings → Channels") || len(answer.Messages) != 3 {
 		t.Errorf("the model was asked %q, in %d messages", told, len(answer.Messages))
 	}
 	answer.last <- func() { answer.Fail(402, "No credit") }

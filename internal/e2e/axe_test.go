@@ -101,7 +101,7 @@ func TestAxeOnTheFirstRun(t *testing.T) {
 		state{"sign-in", "/login", tab.shows("h1", "Sign in")},
 		state{"a wrong code", "/login?token=wrong", tab.shows("[role=alert]", "wrong")},
 		state{"first run", strings.TrimPrefix(s.Link, s.URL), tab.shows("#welcome", "Connect a model")},
-		state{"error", "/t/missing", tab.shows("h1", "Not Found")},
+		state{"error", "/t/missing", tab.shows("h1", "Not found")},
 		state{"setup", "/setup", tab.shows("#column a")},
 		state{"setup of a provider", "/setup?provider=openai", tab.shows("#column form")},
 		state{"no channels", "/settings", tab.shows("#column a")},

@@ -45,6 +45,8 @@ func TestAPlanIsEditedExecutedAndTickedOnEveryDevice(t *testing.T) {
 	phone.see("#notes", "Half a thought")
 	tab.until(`$('#notes-add input').value === ''`)
 
+	tab.see("#notes textarea")
+	tab.count(box, 1) // programs find the composer by that selector
 	tab.fill("#notes textarea", "A whole thought")
 	tab.press(kb.Enter)
 	phone.see("#notes", "A whole thought")

@@ -64,7 +64,7 @@ func TestThePaletteSearchesAsYouType(t *testing.T) {
 	tab.press(kb.ArrowDown)
 	tab.see(activeOption, "New thread")
 	tab.press(kb.ArrowUp + kb.ArrowUp)
-	tab.see(activeOption, "Choose the model")
+	tab.see(activeOption, "Choose who answers")
 	tab.until(fmt.Sprintf("document.activeElement === $(%q) && document.activeElement.getAttribute('aria-activedescendant') === $(%q).id", paletteField, activeOption))
 
 	tab.press("zebra")

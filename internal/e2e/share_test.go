@@ -33,7 +33,7 @@ func TestSharingFromTheDialogToRevoking(t *testing.T) {
 	owner.until(preview + `?.includes('A private thought.')`)
 	s.Get("/api/shares").Want(http.StatusOK, `"shares":[]`)
 
-	owner.click("dialog button", "Create link")
+	owner.click("dialog button", "Make a link")
 	owner.see("#share-made", "with steps", "Only this computer")
 	owner.until(`document.activeElement.matches('#share-made .copy')`)
 	owner.press(kb.Enter)

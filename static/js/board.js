@@ -66,7 +66,8 @@ on('keydown', '#board textarea', (el, e) => {
 });
 
 const times = document.getElementsByClassName('local');
-const format = new Intl.DateTimeFormat([], { day: 'numeric', month: 'short', hour: 'numeric', minute: '2-digit' });
+// The form in which the server writes times on the other pages.
+const format = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' });
 
 function showLocalTimes() {
   for (const el of [...times]) {

@@ -546,7 +546,7 @@ func firstSteps() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = action(CasesURL+"/new", "plus", "Write a case", true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = action(CasesURL+"/new", "plus", "New case", true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -51,7 +51,7 @@ func (p ReportPage) why() string {
 	case p.Verdict == eval.Passed && len(p.Checks) > 0:
 		return "Every exact check passed. No model judged it."
 	case p.Verdict == eval.Running:
-		return "The agent is at work. The walkthrough shows it live."
+		return "The agent is at work. Open Steps to follow it live."
 	case p.Verdict == eval.Judging:
 		return "The agent has answered, and the judge is reading its work."
 	case p.Verdict == eval.Cancelled:
@@ -206,7 +206,7 @@ func (e Evidence) threadLinks() templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if e.LastMessage != "" {
-			templ_7745c5c3_Err = action(ui.ThreadURL(e.Thread, "", "steps", e.LastMessage), "plan", "Walkthrough", false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = action(ui.ThreadURL(e.Thread, "", "steps", e.LastMessage), "plan", "Steps", false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -76,7 +76,7 @@ func judged(score *float64) string {
 	if score == nil {
 		return ""
 	}
-	return percent(*score) + " model-judged"
+	return "Score " + percent(*score) + ", model-judged"
 }
 
 func anyJudged(trials []eval.Trial) bool {

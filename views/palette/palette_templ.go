@@ -110,7 +110,7 @@ func Box(p Palette) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = command("/inbox", "inbox", "Inbox: what needs you", "", false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = command("/inbox", "inbox", "Needs you", "", false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -138,7 +138,7 @@ func Box(p Palette) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = command(evals.CasesURL+"/new", "flask", "Evals: New test case", "", true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = command(evals.CasesURL+"/new", "flask", "Evals: New case", "", true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -80,7 +80,7 @@ func (r UsageReport) charts() []thread.Widget {
 	onDay := r.by(func(s Spend) (string, string) { return s.Day, "" })
 	var days []bar
 	for _, day := range r.Days {
-		days = append(days, bar{day.Format("Jan 2"), onDay[day.Format(time.DateOnly)].Total})
+		days = append(days, bar{day.Format("2 Jan"), onDay[day.Format(time.DateOnly)].Total})
 	}
 	charts := []thread.Widget{tokenChart("line", "Tokens by day", days)}
 	if r.Person == "" {

@@ -205,7 +205,7 @@ func Approval(id, threadID, approval string, a thread.ApprovalRequest) templ.Com
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, " <div class=\"row deny\"><input class=\"input\" name=\"reason\" aria-label=\"Reason for denying\" placeholder=\"Reason (optional)\" autocomplete=\"off\"> <button class=\"button danger\" name=\"decision\" value=\"deny\">Deny</button></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, " <div class=\"row deny\"><input class=\"input\" name=\"reason\" aria-label=\"Reason for denying\" placeholder=\"Why not? (optional)\" autocomplete=\"off\"> <button class=\"button danger\" name=\"decision\" value=\"deny\">Deny</button></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -94,10 +94,20 @@ func Sentence(text string) string {
 	if text = strings.TrimSpace(text); text == "" {
 		return ""
 	}
-	first, size := utf8.DecodeRuneInString(text)
 	if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".!?…:", last) && !strings.Contains(text, "\n") {
 		text += "."
 	}
+	return capital(text)
+}
+
+// SentenceCase gives a label of plain words, such as "Not Found" or "idle", one capital letter.
+func SentenceCase(words string) string { return capital(strings.ToLower(words)) }
+
+func capital(text string) string {
+	if text == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(text)
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 

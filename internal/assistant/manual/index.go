@@ -18,6 +18,8 @@ const (
 	headingWeight, titleWeight = 4, 2
 	// namedBonus is added for such a word, since counts soon stop counting.
 	namedBonus = 0.7
+	// wholeWeight is what the score counts for when the query has every word of the title and the heading.
+	wholeWeight = 1.3
 	// codeWeight is what the score of a page about the code counts for.
 	codeWeight = 0.6
 	// weakest is the share of the best score below which a passage is not worth its room.
@@ -27,7 +29,7 @@ const (
 )
 
 // aboutTheCode are pages that use the words of many questions, and answer few of them.
-var aboutTheCode = []string{"architecture.md", "events.md", "performance.md"}
+var aboutTheCode = []string{"architecture.md", "events.md", "performance.md", "testing.md"}
 
 type entry struct {
 	Passage
@@ -126,6 +128,9 @@ func (ix *index) score(e *entry, wanted []string) (score float64) {
 		if slices.Contains(e.named, term) {
 			score += rarity * namedBonus
 		}
+	}
+	if !slices.ContainsFunc(e.named, func(term string) bool { return !slices.Contains(wanted, term) }) {
+		score *= wholeWeight
 	}
 	if slices.Contains(aboutTheCode, e.File) {
 		return score * codeWeight

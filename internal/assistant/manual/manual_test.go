@@ -51,6 +51,16 @@ func TestQuestionsFindTheirPage(t *testing.T) {
 	}
 }
 
+func TestASectionThatTheQuestionNamesInFullComesFirst(t *testing.T) {
+	m := manual.New(fstest.MapFS{
+		"sharing.md": {Data: []byte("# Sharing\n\nA share is a link to a thread, which a viewer opens without an account.\n")},
+		"team.md":    {Data: []byte("# A team\n\n## Shared workspaces\n\nA shared thread is like any thread, and threads stay shared.\n")},
+	})
+	if found := m.Search("How do I share a thread?", 2); len(found) != 2 || found[0].File != "sharing.md" {
+		t.Errorf("got %+v", found)
+	}
+}
+
 func TestEveryPassageLinksToItsSection(t *testing.T) {
 	m := manual.New(docs.Pages)
 	for _, page := range m.Pages() {
