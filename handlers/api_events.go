@@ -47,7 +47,7 @@ func (h *handlers) apiEvents(c echo.Context) error {
 		if err != nil {
 			return err
 		}
-		if out.send(func() error { return writeEvents(out, events) }) != nil {
+		if out.send(func() error { return writeEvents(out, events, writeThreadEvent) }) != nil {
 			return nil //nolint:nilerr // the client has gone
 		}
 		if len(events) > 0 {
@@ -67,19 +67,31 @@ func (h *handlers) apiEvents(c echo.Context) error {
 }
 
 // writeEvents writes a comment when there are none, which shows that the stream is alive.
-func writeEvents(w io.Writer, events []thread.Event) error {
+func writeEvents[E any](w io.Writer, events []E, write func(io.Writer, E) error) error {
 	if len(events) == 0 {
 		_, err := io.WriteString(w, ":\n\n")
 		return err
 	}
 	for _, e := range events {
-		data, err := json.Marshal(e)
-		if err == nil {
-			_, err = fmt.Fprintf(w, "id: %d\ndata: %s\n\n", e.Seq, data)
-		}
-		if err != nil {
+		if err := write(w, e); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// writeData ends an event with its JSON.
+func writeData[E any](w io.Writer, event E) error {
+	data, err := json.Marshal(event)
+	if err == nil {
+		_, err = fmt.Fprintf(w, "data: %s\n\n", data)
+	}
+	return err
+}
+
+func writeThreadEvent(w io.Writer, e thread.Event) error {
+	if _, err := fmt.Fprintf(w, "id: %d\n", e.Seq); err != nil {
+		return err
+	}
+	return writeData(w, e)
 }

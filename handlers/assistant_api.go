@@ -1,9 +1,6 @@
 package handlers
 
 import (
-	"encoding/json"
-	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 
@@ -53,7 +50,7 @@ func (h *handlers) apiAskAssistant(c echo.Context) error {
 	out := beginEvents(c, http.StatusOK)
 	defer out.close()
 	send := func(events ...api.AssistantEvent) bool {
-		return out.send(func() error { return writeAssistantEvents(out, events) }) == nil
+		return out.send(func() error { return writeEvents(out, events, writeData) }) == nil
 	}
 	for progress, err := range h.Assistant.Follow(ctx(c), t, q.ID) {
 		if err != nil {
@@ -73,23 +70,6 @@ func (h *handlers) apiAskAssistant(c echo.Context) error {
 		}
 	}
 	send(api.AssistantEvent{Type: "done"})
-	return nil
-}
-
-// writeAssistantEvents writes a comment when there are none, which shows that the stream is alive.
-func writeAssistantEvents(w io.Writer, events []api.AssistantEvent) error {
-	if len(events) == 0 {
-		return writeEvents(w, nil)
-	}
-	for _, e := range events {
-		data, err := json.Marshal(e)
-		if err == nil {
-			_, err = fmt.Fprintf(w, "data: %s\n\n", data)
-		}
-		if err != nil {
-			return err
-		}
-	}
 	return nil
 }
 

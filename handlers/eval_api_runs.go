@@ -3,8 +3,6 @@ package handlers
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"sync"
@@ -134,7 +132,7 @@ func (h *handlers) streamEvalRun(c echo.Context, last eval.Run) error {
 	send := func(events ...eval.Event) bool {
 		sending.Lock()
 		defer sending.Unlock()
-		return out.send(func() error { return writeEvalEvents(out, events) }) == nil
+		return out.send(func() error { return writeEvents(out, events, writeEvalEvent) }) == nil
 	}
 	if !send(eval.Events(nil, last)...) || !last.Status.Active() {
 		return nil
@@ -167,27 +165,13 @@ func (h *handlers) streamEvalRun(c echo.Context, last eval.Run) error {
 	return nil
 }
 
-// writeEvalEvents writes a comment when there are none, which shows that the stream is alive.
-func writeEvalEvents(w io.Writer, events []eval.Event) error {
-	if len(events) == 0 {
-		_, err := io.WriteString(w, ":\n\n")
-		return err
+func writeEvalEvent(w io.Writer, e eval.Event) error {
+	shown := struct {
+		eval.Event
+		Run *runJSON `json:"run,omitempty"`
+	}{Event: e}
+	if e.Run != nil {
+		shown.Run = new(newRunJSON(*e.Run))
 	}
-	for _, e := range events {
-		shown := struct {
-			eval.Event
-			Run *runJSON `json:"run,omitempty"`
-		}{Event: e}
-		if e.Run != nil {
-			shown.Run = new(newRunJSON(*e.Run))
-		}
-		data, err := json.Marshal(shown)
-		if err == nil {
-			_, err = fmt.Fprintf(w, "data: %s\n\n", data)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return writeData(w, shown)
 }

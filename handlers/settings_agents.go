@@ -125,20 +125,13 @@ func (h *handlers) saveAgent(c echo.Context) error {
 	}
 	e := catalog.AgentEdit{Agent: f.agent(), Draft: f.Draft}
 	e.Name, e.New = f.entryName(c)
-	switch {
-	case f.wantsRow():
-	case f.mistake != nil:
-		err = f.mistake
-	default:
-		if err = h.Catalog.SaveAgent(ctx(c), e); err == nil {
-			return h.finish(c, settings.AgentsURL, "Saved", e.Name, h.Catalog.CheckAgent(e.Name))
-		}
-	}
-	status, err := f.blame(err)
+	saved, status, err := submit(c, f, e, h.Catalog.SaveAgent, h.Catalog.HoldAgent)
 	if err != nil {
 		return err
 	}
-	f.hold(h.Catalog.HoldAgent(e))
+	if saved {
+		return h.finish(c, settings.AgentsURL, "Saved", e.Name, h.Catalog.CheckAgent(e.Name))
+	}
 	return h.showAgent(c, status, a, f.Form)
 }
 

@@ -110,7 +110,6 @@ func (f *entryForm) channel() catalog.ChannelEdit {
 }
 
 // hold lets the form be shown again without the secrets that were typed into it.
-func (f *entryForm) hold(d catalog.Draft) { f.Draft, f.KeyKept, f.Kept = d.ID, d.HasKey, d.Names }
 
 // tryChannel tests the form's channel, and takes over the base URL that worked.
 func (h *handlers) tryChannel(c echo.Context, f *entryForm, e catalog.ChannelEdit) (catalog.Connection, error) {

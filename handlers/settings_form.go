@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"respool/internal/catalog"
 	"respool/internal/config"
 	"respool/internal/fault"
 	"respool/internal/llm"
@@ -114,6 +116,25 @@ func (f *entryForm) blame(err error) (int, error) {
 		return http.StatusBadRequest, nil
 	}
 	return http.StatusOK, err
+}
+
+func (f *entryForm) hold(d catalog.Draft) { f.Draft, f.KeyKept, f.Kept = d.ID, d.HasKey, d.Names }
+
+// submit saves an edit, unless the form only wants another row or has a mistake. A form that was
+// not saved is to be shown again with the status, and keeps the secrets that were typed into it.
+func submit[E any](c echo.Context, f *entryForm, edit E, save func(context.Context, E) error, hold func(E) catalog.Draft) (saved bool, status int, err error) {
+	switch {
+	case f.wantsRow():
+	case f.mistake != nil:
+		err = f.mistake
+	default:
+		if err = save(ctx(c), edit); err == nil {
+			return true, 0, nil
+		}
+	}
+	f.hold(hold(edit))
+	status, err = f.blame(err)
+	return false, status, err
 }
 
 func readFlag(text string) *bool {

@@ -86,20 +86,13 @@ func (h *handlers) saveServer(c echo.Context) error {
 	}
 	e := catalog.ServerEdit{MCPServer: f.server(), Draft: f.Draft}
 	e.Name, e.New = f.entryName(c)
-	switch {
-	case f.wantsRow():
-	case f.mistake != nil:
-		err = f.mistake
-	default:
-		if err = h.Catalog.SaveServer(ctx(c), e); err == nil {
-			return h.finish(c, settings.ServersURL, "Saved", e.Name, nil)
-		}
-	}
-	status, err := f.blame(err)
+	saved, status, err := submit(c, f, e, h.Catalog.SaveServer, h.Catalog.HoldServer)
 	if err != nil {
 		return err
 	}
-	f.hold(h.Catalog.HoldServer(e))
+	if saved {
+		return h.finish(c, settings.ServersURL, "Saved", e.Name, nil)
+	}
 	return h.showServer(c, status, s, f.Form)
 }
 
