@@ -35,14 +35,10 @@ func (c FolderCommand) command(p Program) *cobra.Command {
 		}
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := place.resolve(); err != nil {
-			return err
-		}
-		cfg, err := place.config()
+		cfg, err := place.load(cmd)
 		if err != nil {
 			return err
 		}
-		warn(cmd, cfg)
 		return c.Run(cmd, args, Folder{DataDir: place.data, Config: cfg})
 	}
 	return cmd

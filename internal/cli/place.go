@@ -82,6 +82,21 @@ func (f *placeFlags) resolve() (err error) {
 	return err
 }
 
+// load is resolve and then config, whose warnings it prints.
+func (f *placeFlags) load(cmd *cobra.Command) (config.Config, error) {
+	if err := f.resolve(); err != nil {
+		return config.Config{}, err
+	}
+	cfg, err := f.config()
+	if err != nil {
+		return cfg, err
+	}
+	for _, warning := range cfg.Warnings {
+		cmd.PrintErrln("respool: warning:", warning)
+	}
+	return cfg, nil
+}
+
 // config reads the config file, whose port gives way to a flag or a variable.
 func (f *placeFlags) config() (config.Config, error) {
 	cfg, err := config.Load(f.configFile(), f.getenv)

@@ -35,14 +35,10 @@ func serveCommand(p Program) *cobra.Command {
 		Example: "  respool serve --port 8080 --no-browser\n  respool serve --host 0.0.0.0 --data /srv/respool",
 		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := place.resolve(); err != nil {
-				return err
-			}
-			cfg, err := place.config()
+			cfg, err := place.load(cmd)
 			if err != nil {
 				return err
 			}
-			warn(cmd, cfg)
 			ctx, stop := context.WithCancel(cmd.Context())
 			defer stop()
 			if leashed {
@@ -62,10 +58,4 @@ func serveCommand(p Program) *cobra.Command {
 	cmd.Flags().BoolVar(&leashed, lifecycle.LeashFlag, false, "stop when standard input ends")
 	cmd.Flags().Lookup(lifecycle.LeashFlag).Hidden = true
 	return cmd
-}
-
-func warn(cmd *cobra.Command, cfg config.Config) {
-	for _, warning := range cfg.Warnings {
-		cmd.PrintErrln("respool: warning:", warning)
-	}
 }

@@ -40,7 +40,6 @@ type Process struct {
 	silence  *time.Timer // runs from a line that was no message until the next message
 
 	stopOnce sync.Once
-	killed   bool // it did not exit by itself
 }
 
 // Start runs the agent's command in its folder, with args after its own. Its environment is the server's
@@ -148,13 +147,7 @@ func (p *Process) Stop() {
 	p.stopOnce.Do(func() {
 		// Agents give their commands sessions of their own, which takes those out of the group.
 		strays := p.group.Descendants()
-		_ = p.stdin.Close()
-		select {
-		case <-p.group.Done():
-		case <-time.After(exitGrace):
-			p.killed = true
-			p.group.Stop(exitGrace)
-		}
+		p.group.Dismiss(p.stdin, exitGrace)
 		strays.Kill()
 		p.background.Wait()
 		proc.CloseAll(p.stdout, p.stderr)

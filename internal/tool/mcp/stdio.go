@@ -61,13 +61,7 @@ func (p *program) transport() sdk.Transport {
 // cut follows the protocol's order: close the input, ask, then kill.
 func (p *program) cut() {
 	p.cutOnce.Do(func() {
-		_ = p.stdin.Close()
-		select {
-		case <-p.group.Done():
-		case <-time.After(exitGrace):
-			p.killed = true
-			p.group.Stop(exitGrace)
-		}
+		p.killed = p.group.Dismiss(p.stdin, exitGrace)
 		p.background.Wait()
 		proc.CloseAll(p.stdout, p.stderr)
 	})

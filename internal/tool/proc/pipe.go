@@ -43,6 +43,18 @@ func StartPiped(cmd *exec.Cmd) (*Group, Streams, error) {
 	return group, Streams{stdinW, stdoutR, stderrR}, nil
 }
 
+// Dismiss closes a program's input and gives it time to exit. One that stays is stopped, which Dismiss reports.
+func (g *Group) Dismiss(stdin io.Closer, grace time.Duration) (stopped bool) {
+	_ = stdin.Close()
+	select {
+	case <-g.Done():
+		return false
+	case <-time.After(grace):
+		g.Stop(grace)
+		return true
+	}
+}
+
 // Pipe runs cmd once, in a group of its own, with input on its standard input. It calls read with the
 // standard output, on the caller's goroutine. The group is ended when read fails or ctx is done, and
 // that is then the error. An Exit without a State means that the program did not start.
