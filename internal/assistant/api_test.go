@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"respool/internal/checktest"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 )
@@ -21,13 +22,13 @@ func TestAnAnswerStreamsFromTheManual(t *testing.T) {
 	stream := s.PostStream(chat, `{"sessionId": "a", "message": "How do I share a thread with a password?"}`)
 	var r reply
 	r.read(t, stream, false)
-	equal(t, "before the model has finished", r, reply{text: "Press "})
+	checktest.Equal(t, "before the model has finished", r, reply{text: "Press "})
 	close(seen)
 	r.read(t, stream, true)
-	equal(t, "the reply", r, reply{text: "Press Share.", end: "done"})
-	holds(t, "the system prompt", last(s).System, `<passage from="Sharing`, "password")
-	equal(t, "its tools, in a workspace with a folder", strings.Join(last(s).Tools, " "), "search_manual")
-	equal(t, "requests for a title", len(s.Model.TitleRequests()), 0)
+	checktest.Equal(t, "the reply", r, reply{text: "Press Share.", end: "done"})
+	checktest.Holds(t, "the system prompt", last(s).System, `<passage from="Sharing`, "password")
+	checktest.Equal(t, "its tools, in a workspace with a folder", strings.Join(last(s).Tools, " "), "search_manual")
+	checktest.Equal(t, "requests for a title", len(s.Model.TitleRequests()), 0)
 }
 
 func TestASessionIsRememberedForItsPersonUntilItIsDeleted(t *testing.T) {
@@ -35,22 +36,22 @@ func TestASessionIsRememberedForItsPersonUntilItIsDeleted(t *testing.T) {
 	s := servertest.Start(t, servertest.Channel, llmtest.Say("Noted."))
 	const session = "a/b c%2F"
 	told := func(c *servertest.Client, session string) int {
-		equal(t, "the end", ask(t, c, session, "Hello", "").end, "done")
+		checktest.Equal(t, "the end", ask(t, c, session, "Hello", "").end, "done")
 		return len(last(s).Messages)
 	}
 	remove := func(c *servertest.Client) {
 		c.Do(http.MethodDelete, "/api/assistant/session/"+url.PathEscape(session), "", nil).Want(http.StatusOK)
 	}
-	equal(t, "at first", told(s.Client, session), 1)
-	equal(t, "in another session", told(s.Client, "other"), 1)
+	checktest.Equal(t, "at first", told(s.Client, session), 1)
+	checktest.Equal(t, "in another session", told(s.Client, "other"), 1)
 	mia := s.Member("Mia").API
-	equal(t, "for another person", told(mia, session), 1)
+	checktest.Equal(t, "for another person", told(mia, session), 1)
 	remove(mia)
 	remove(mia)
 	s.Restart()
-	equal(t, "after their deletion and a restart", told(s.Client, session), 3)
+	checktest.Equal(t, "after their deletion and a restart", told(s.Client, session), 3)
 	remove(s.Client)
-	equal(t, "after our own deletion", told(s.Client, session), 1)
+	checktest.Equal(t, "after our own deletion", told(s.Client, session), 1)
 }
 
 func TestDeletingASessionEndsItsAnswer(t *testing.T) {
@@ -66,7 +67,7 @@ func TestDeletingASessionEndsItsAnswer(t *testing.T) {
 	r.read(t, stream, false)
 	s.Do(http.MethodDelete, "/api/assistant/session/a", "", nil).Want(http.StatusOK)
 	r.read(t, stream, true)
-	equal(t, "the reply", r, reply{"Well", "error", "The session was deleted."})
+	checktest.Equal(t, "the reply", r, reply{"Well", "error", "The session was deleted."})
 	<-left
 }
 
@@ -87,7 +88,7 @@ func TestARetryTakesBackItsText(t *testing.T) {
 	r.read(t, stream, false)
 	close(seen)
 	r.read(t, stream, true)
-	equal(t, "the reply", r, reply{text: "Second try.", end: "done"})
+	checktest.Equal(t, "the reply", r, reply{text: "Second try.", end: "done"})
 }
 
 func TestABadQuestionIsRefused(t *testing.T) {
@@ -100,7 +101,7 @@ func TestABadQuestionIsRefused(t *testing.T) {
 	s.Post(chat, `{"sessionId": "a", "message": "`+long+`"}`).Want(http.StatusRequestEntityTooLarge, "16 KB")
 	s.Browser().Submit("/assistant", "text", long).Want(http.StatusRequestEntityTooLarge, "Not sent.", long[:16_000])
 	s.Stranger().Post(chat, `{"sessionId": "a", "message": "Hi"}`).Want(http.StatusUnauthorized)
-	equal(t, "requests to the model", len(s.Model.Requests()), 0)
+	checktest.Equal(t, "requests to the model", len(s.Model.Requests()), 0)
 }
 
 func TestTheModelCanSearchTheManualButNotForEver(t *testing.T) {
@@ -112,16 +113,16 @@ func TestTheModelCanSearchTheManualButNotForEver(t *testing.T) {
 		}
 		c.Text("Gefunden.")
 	})
-	equal(t, "the reply", ask(t, s.Client, "a", "Wie bekomme ich Mitteilungen?", ""), reply{text: "Gefunden.", end: "done"})
-	holds(t, "the search's result", last(s).ToolResults()[0], `<passage from="Notifications`)
-	holds(t, "the error", ask(t, s.Client, "b", "Loop", "").problem, "kept searching")
-	equal(t, "the session's next reply", ask(t, s.Client, "b", "Hello", "").end, "done")
+	checktest.Equal(t, "the reply", ask(t, s.Client, "a", "Wie bekomme ich Mitteilungen?", ""), reply{text: "Gefunden.", end: "done"})
+	checktest.Holds(t, "the search's result", last(s).ToolResults()[0], `<passage from="Notifications`)
+	checktest.Holds(t, "the error", ask(t, s.Client, "b", "Loop", "").problem, "kept searching")
+	checktest.Equal(t, "the session's next reply", ask(t, s.Client, "b", "Hello", "").end, "done")
 }
 
 func TestWithoutAChannelTheManualAnswers(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, "", nil)
-	holds(t, "the reply", ask(t, s.Client, "a", "What is plan mode?", "").text, "No model is connected", "Plan mode")
+	checktest.Holds(t, "the reply", ask(t, s.Client, "a", "What is plan mode?", "").text, "No model is connected", "Plan mode")
 	s.Get("/api/assistant/health").Want(http.StatusOK, `"available":false`, `"channels":[]`)
 	s.Browser().Get("/docs/board.md").Want(http.StatusOK, `id="plan-mode"`)
 }

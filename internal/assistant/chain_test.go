@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"respool/internal/checktest"
 	"respool/internal/llm/llmtest"
 	wt "respool/internal/llm/wiretest"
 	"respool/internal/server/servertest"
@@ -62,19 +63,19 @@ func (c *chain) health() string {
 
 func TestTheChainFallsFromClaudeToBedrockToLiteLLM(t *testing.T) {
 	c := startChain(t, filepath.Join(t.TempDir(), "claude"), "")
-	equal(t, "health", c.health(), "bedrock: claude/claude-cli=false bedrock/bedrock=true litellm/openai=true")
-	equal(t, "without the program", ask(t, c.Client, "a", "Hello", ""), reply{text: "From Bedrock.", end: "done"})
+	checktest.Equal(t, "health", c.health(), "bedrock: claude/claude-cli=false bedrock/bedrock=true litellm/openai=true")
+	checktest.Equal(t, "without the program", ask(t, c.Client, "a", "Hello", ""), reply{text: "From Bedrock.", end: "done"})
 
 	c.bedrockDown.Store(true)
-	equal(t, "health", c.health(), "litellm: claude/claude-cli=false bedrock/bedrock=false litellm/openai=true")
-	holds(t, "Bedrock's problem", health(c.Client).Channels[1].Error, "token has expired")
-	equal(t, "without Bedrock too", ask(t, c.Client, "a", "Again", ""), reply{text: "From LiteLLM.", end: "done"})
-	holds(t, "what LiteLLM was told", string(last(c.Server).Body), "From Bedrock.")
+	checktest.Equal(t, "health", c.health(), "litellm: claude/claude-cli=false bedrock/bedrock=false litellm/openai=true")
+	checktest.Holds(t, "Bedrock's problem", health(c.Client).Channels[1].Error, "token has expired")
+	checktest.Equal(t, "without Bedrock too", ask(t, c.Client, "a", "Again", ""), reply{text: "From LiteLLM.", end: "done"})
+	checktest.Holds(t, "what LiteLLM was told", string(last(c.Server).Body), "From Bedrock.")
 
 	c.liteDown.Store(true)
 	failed := ask(t, c.Client, "a", "Once more", "")
-	equal(t, "the end without any", failed.end, "error")
-	holds(t, "its error", failed.problem, "no deployments available")
+	checktest.Equal(t, "the end without any", failed.end, "error")
+	checktest.Holds(t, "its error", failed.problem, "no deployments available")
 	c.Browser().Submit("/settings/channels/assistant", "channel", "litellm").Want(http.StatusConflict, "assistant.channels")
 }
 
@@ -86,12 +87,12 @@ func TestSettingsChooseTheChain(t *testing.T) {
 		ask(t, s.Client, "a", "Hello", "")
 		return last(s).Model
 	}
-	equal(t, "by default", model(), "scripted")
+	checktest.Equal(t, "by default", model(), "scripted")
 	s.Member("Mia").Browser.Submit(address, "channel", "cheap").Want(http.StatusForbidden)
 	s.Browser().Submit(address, "channel", "gone").Want(http.StatusNotFound)
 	s.Browser().Submit(address, "channel", "cheap", "channel", "", "channel", "main").Want(http.StatusSeeOther)
-	equal(t, "once chosen", model(), "small")
+	checktest.Equal(t, "once chosen", model(), "small")
 	s.Browser().Get("/settings/channels").Want(http.StatusOK, "cheap, then main")
 	s.Browser().Submit(address, "channel", "").Want(http.StatusSeeOther)
-	equal(t, "once cleared", model(), "scripted")
+	checktest.Equal(t, "once cleared", model(), "scripted")
 }

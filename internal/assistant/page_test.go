@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"respool/internal/api"
+	"respool/internal/checktest"
 	"respool/internal/eval"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
@@ -34,16 +35,16 @@ func TestItKnowsTheFailedRunOnThePage(t *testing.T) {
 
 	ask(t, s.Client, "a", "Why did this fail?", "/t/"+id)
 	told := last(s).LastUser()
-	holds(t, "the question", told, "Page: Notes <b>", "Sum up the changes", "Incorrect API key", "CHANGES.md (read_file, failed)", "</page>\n\nWhy did this fail?")
-	lacks(t, "the question", told, servertest.ModelKey)
-	equal(t, "ends of the page", strings.Count(told, "</page>"), 1)
-	holds(t, "the passages", last(s).System, `<passage from="Providers: Retry and failover"`)
+	checktest.Holds(t, "the question", told, "Page: Notes <b>", "Sum up the changes", "Incorrect API key", "CHANGES.md (read_file, failed)", "</page>\n\nWhy did this fail?")
+	checktest.Lacks(t, "the question", told, servertest.ModelKey)
+	checktest.Equal(t, "ends of the page", strings.Count(told, "</page>"), 1)
+	checktest.Holds(t, "the passages", last(s).System, `<passage from="Providers: Retry and failover"`)
 
 	ask(t, s.Client, "a", "And now?", "")
-	equal(t, "pages told with a follow-up", strings.Count(string(last(s).Body), "Incorrect API key"), strings.Count(told, "Incorrect API key"))
+	checktest.Equal(t, "pages told with a follow-up", strings.Count(string(last(s).Body), "Incorrect API key"), strings.Count(told, "Incorrect API key"))
 	ask(t, s.Client, "a", "What is this?", "/gallery")
-	holds(t, "the question on another page", last(s).LastUser(), "Address: /gallery")
-	lacks(t, "the request on another page", string(last(s).Body), "Sum up the changes")
+	checktest.Holds(t, "the question on another page", last(s).LastUser(), "Address: /gallery")
+	checktest.Lacks(t, "the request on another page", string(last(s).Body), "Sum up the changes")
 }
 
 func TestItKnowsTheEvalReportOnThePage(t *testing.T) {
@@ -68,10 +69,10 @@ func TestItKnowsTheEvalReportOnThePage(t *testing.T) {
 		"/evals/cases/capital":               {"capital of Australia", "Names the seat of government"},
 	} {
 		ask(t, s.Client, "a", "Why did this fail?", page)
-		holds(t, page, last(s).LastUser(), wanted...)
-		holds(t, "the passages for "+page, last(s).System, `<passage from="Evals`)
+		checktest.Holds(t, page, last(s).LastUser(), wanted...)
+		checktest.Holds(t, "the passages for "+page, last(s).System, `<passage from="Evals`)
 		ask(t, mia.API, "a", "Why did this fail?", page)
-		holds(t, "another person's "+page, last(s).LastUser(), "Page: Not found")
+		checktest.Holds(t, "another person's "+page, last(s).LastUser(), "Page: Not found")
 	}
 	s.Browser().Get("/evals/reports/"+report.ID).Want(http.StatusOK, `id="help-button"`)
 	s.Browser().Get("/assistant/popup?page=/evals/reports/"+report.ID).Want(http.StatusOK, "Why did this fail")
@@ -85,12 +86,12 @@ func TestItIsToldOnlyWhatThePersonMaySee(t *testing.T) {
 	mia := s.Member("Mia")
 	for _, page := range []string{"/t/" + id, "/t/unknown", "/settings/channels"} {
 		ask(t, mia.API, "a", "What is here?", page)
-		equal(t, page, last(s).LastUser(), "<page>\nTopic: \nPage: Not found\nAddress: "+page+"\n\n</page>\n\nWhat is here?")
+		checktest.Equal(t, page, last(s).LastUser(), "<page>\nTopic: \nPage: Not found\nAddress: "+page+"\n\n</page>\n\nWhat is here?")
 	}
 	mia.Browser.Get("/assistant?page=/t/" + id).Want(http.StatusOK).Lacks("Salaries")
 	ask(t, s.Client, "a", "What is here?", "/settings/channels")
-	holds(t, "an admin's question", last(s).LastUser(), "main: kind openai")
-	lacks(t, "an admin's question", last(s).LastUser(), servertest.ModelKey, s.Model.URL)
+	checktest.Holds(t, "an admin's question", last(s).LastUser(), "main: kind openai")
+	checktest.Lacks(t, "an admin's question", last(s).LastUser(), servertest.ModelKey, s.Model.URL)
 }
 
 func TestASmallModelIsToldLess(t *testing.T) {
@@ -100,7 +101,7 @@ func TestASmallModelIsToldLess(t *testing.T) {
 	for range 3 {
 		s.Ask(id, strings.Repeat("Long. ", 200))
 	}
-	equal(t, "the end", ask(t, s.Client, "a", "How do agents, threads and channels work here?", "/t/"+id).end, "done")
+	checktest.Equal(t, "the end", ask(t, s.Client, "a", "How do agents, threads and channels work here?", "/t/"+id).end, "done")
 	if told := last(s); len(told.System)+len(told.LastUser()) > 2048*3*3/4 || !strings.Contains(told.System, "<passage") {
 		t.Errorf("a model of 2,048 tokens was told %s", told.Body)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"respool/internal/agent/external/externaltest"
+	"respool/internal/checktest"
 	"respool/internal/llm/llmtest"
 )
 
@@ -22,10 +23,10 @@ func TestRealClaudeLeadsTheChain(t *testing.T) {
 	c := startChain(t, externaltest.Claude(t), anthropic.URL)
 	c.Environ = []string{"HOME=" + t.TempDir(), "AWS_EC2_METADATA_DISABLED=true"}
 	c.Restart()
-	equal(t, "health", c.health(), "claude: claude/claude-cli=true bedrock/bedrock=true litellm/openai=true")
-	equal(t, "the reply", ask(t, c.Client, "a", "What is plan mode?", "/settings"), reply{text: "From Claude.", end: "done"})
+	checktest.Equal(t, "health", c.health(), "claude: claude/claude-cli=true bedrock/bedrock=true litellm/openai=true")
+	checktest.Equal(t, "the reply", ask(t, c.Client, "a", "What is plan mode?", "/settings"), reply{text: "From Claude.", end: "done"})
 	sent := anthropic.Requests()[0]
-	equal(t, "tools", len(sent.Tools), 0)
-	holds(t, "the request", string(sent.Body), "help assistant of Respool", "Plan mode", "Address: /settings")
-	equal(t, "once Claude is refused", ask(t, c.Client, "a", "Once more", ""), reply{text: "From Bedrock.", end: "done"})
+	checktest.Equal(t, "tools", len(sent.Tools), 0)
+	checktest.Holds(t, "the request", string(sent.Body), "help assistant of Respool", "Plan mode", "Address: /settings")
+	checktest.Equal(t, "once Claude is refused", ask(t, c.Client, "a", "Once more", ""), reply{text: "From Bedrock.", end: "done"})
 }

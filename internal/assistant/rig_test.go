@@ -65,28 +65,3 @@ func isHelp(c *llmtest.Call) bool { return strings.Contains(c.System, "help assi
 func health(c *servertest.Client) api.AssistantHealth {
 	return servertest.Decode[api.AssistantHealth](c.Get("/api/assistant/health").Want(http.StatusOK))
 }
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
-}
-
-func holds(t *testing.T, what, got string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(got, want) {
-			t.Errorf("%s lacks %q: %s", what, want, got)
-		}
-	}
-}
-
-func lacks(t *testing.T, what, got string, unwanted ...string) {
-	t.Helper()
-	for _, text := range unwanted {
-		if strings.Contains(got, text) {
-			t.Errorf("%s holds %q: %s", what, text, got)
-		}
-	}
-}

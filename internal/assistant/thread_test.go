@@ -13,6 +13,7 @@ import (
 
 	"respool/internal/api"
 	"respool/internal/assistant"
+	"respool/internal/checktest"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 	"respool/store"
@@ -37,7 +38,7 @@ func TestAConversationStaysOutOfListsAndSearch(t *testing.T) {
 	for _, path := range []string{"/api/threads", "/api/search?q=quokka", "/search?q=quokka", "/threads", "/new"} {
 		b.Get(path).Want(http.StatusOK, ordinary).Lacks(id)
 	}
-	equal(t, "where the start page leads", b.Get("/").Header.Get("Location"), "/t/"+ordinary)
+	checktest.Equal(t, "where the start page leads", b.Get("/").Header.Get("Location"), "/t/"+ordinary)
 	s.Admin("Ada").API.Get("/api/threads/" + id).Want(http.StatusNotFound)
 
 	b.Submit("/assistant/clear").Want(http.StatusSeeOther)
@@ -64,12 +65,12 @@ func TestTheSweepErasesOnlyIdleConversations(t *testing.T) {
 			_, err := db.Thread(t.Context(), id)
 			return errors.Is(err, store.ErrNotFound)
 		}
-		equal(t, "gone after 29 minutes", goneAfter(29*time.Minute), false)
-		equal(t, "gone after 31 minutes", goneAfter(31*time.Minute), true)
+		checktest.Equal(t, "gone after 29 minutes", goneAfter(29*time.Minute), false)
+		checktest.Equal(t, "gone after 31 minutes", goneAfter(31*time.Minute), true)
 	})
 	s.Thread(ordinary)
 	converse(s.Browser(), "Again")
-	equal(t, "messages told afterwards", len(last(s).Messages), 1)
+	checktest.Equal(t, "messages told afterwards", len(last(s).Messages), 1)
 }
 
 func TestAnExpiredConversationIsNotContinuedBeforeTheSweep(t *testing.T) {

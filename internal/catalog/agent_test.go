@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"respool/internal/catalog"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/llm/llmtest"
 	"respool/internal/thread"
@@ -34,7 +35,7 @@ func TestAPresetShapesTheRequest(t *testing.T) {
 	if !strings.Contains(plain.System, "markdown") || plain.Model != "m" || plain.Temperature != nil {
 		t.Errorf("without a preset: %s", plain.Body)
 	}
-	equal(t, "with the preset", fmt.Sprint(terse.System, terse.Model, *terse.Temperature, terse.MaxTokens, terse.ReasoningEffort, terse.Stream, len(terse.Messages)),
+	checktest.Equal(t, "with the preset", fmt.Sprint(terse.System, terse.Model, *terse.Temperature, terse.MaxTokens, terse.ReasoningEffort, terse.Stream, len(terse.Messages)),
 		fmt.Sprint("Be terse.", "n", 0.25, 99, "low", false, 1))
 }
 
@@ -51,15 +52,15 @@ func TestFailoverUsesTheBackupsOwnKeyAndModel(t *testing.T) {
 
 	th := r.thread(thread.Choice{Model: "main/chosen"})
 	answer := r.ask(th, "hello")
-	equal(t, "answer", answer.Markdown(), "from the backup")
-	equal(t, "who answered", answer.LastCall().Channel+"/"+answer.LastCall().Model, "backup/small")
-	equal(t, "tries of the first", len(first.Requests()), 2)
-	equal(t, "first model", first.Requests()[0].Model, "chosen")
-	equal(t, "backup's key", second.Requests()[0].Header.Get("Authorization"), "Bearer key-two")
+	checktest.Equal(t, "answer", answer.Markdown(), "from the backup")
+	checktest.Equal(t, "who answered", answer.LastCall().Channel+"/"+answer.LastCall().Model, "backup/small")
+	checktest.Equal(t, "tries of the first", len(first.Requests()), 2)
+	checktest.Equal(t, "first model", first.Requests()[0].Model, "chosen")
+	checktest.Equal(t, "backup's key", second.Requests()[0].Header.Get("Authorization"), "Bearer key-two")
 
 	title, err := r.Title(t.Context(), th, "hello")
 	check(t, err)
-	equal(t, "title", title, "from the backup")
+	checktest.Equal(t, "title", title, "from the backup")
 }
 
 func TestATitleIsNotStreamedWhenStreamingIsOff(t *testing.T) {
@@ -69,8 +70,8 @@ func TestATitleIsNotStreamedWhenStreamingIsOff(t *testing.T) {
 	})
 	title, err := r.Title(t.Context(), r.thread(thread.Choice{}), "hello")
 	check(t, err)
-	equal(t, "title", title, "Whole")
-	equal(t, "streamed", server.TitleRequests()[0].Stream, false)
+	checktest.Equal(t, "title", title, "Whole")
+	checktest.Equal(t, "streamed", server.TitleRequests()[0].Stream, false)
 }
 
 func TestAServerThatSaysNothingFailsOver(t *testing.T) {
@@ -81,7 +82,7 @@ func TestAServerThatSaysNothingFailsOver(t *testing.T) {
 		o.Config.Channels = []config.Channel{silent, openAI("backup", backup.URL, "m")}
 		o.Config.Chat.StallTimeout = 50 * time.Millisecond
 	})
-	equal(t, "the last one tried", r.ask(r.thread(thread.Choice{}), "hello").LastCall().Channel, "backup")
+	checktest.Equal(t, "the last one tried", r.ask(r.thread(thread.Choice{}), "hello").LastCall().Channel, "backup")
 }
 
 func TestAThreadCanChangeProvider(t *testing.T) {
@@ -119,7 +120,7 @@ func TestAThreadCanChangeProvider(t *testing.T) {
 	if answer.Markdown() != "and one in another" {
 		t.Fatalf("got %q, with the error %q", answer.Markdown(), answer.Error)
 	}
-	equal(t, "cost", answer.Usage.Cost, 8.0)
+	checktest.Equal(t, "cost", answer.Usage.Cost, 8.0)
 	request := <-sent
 	for _, want := range []string{"key-b ", "first question", "an answer in one dialect", "second question"} {
 		if !strings.Contains(request, want) {
@@ -129,5 +130,5 @@ func TestAThreadCanChangeProvider(t *testing.T) {
 
 	th.Model = "a/m"
 	r.ask(th, "third question")
-	equal(t, "history back at the first", first.Requests()[1].Messages[3].Text, "and one in another")
+	checktest.Equal(t, "history back at the first", first.Requests()[1].Messages[3].Text, "and one in another")
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"respool/internal/catalog"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/fault"
 	"respool/internal/llm/llmtest"
@@ -33,10 +34,10 @@ func unchanged(url string) catalog.ChannelEdit {
 
 func (r *rig) wantSecretsSent(server *llmtest.Server) {
 	r.t.Helper()
-	equal(r.t, "error", r.ask(r.thread(thread.Choice{}), "hello").Error, "")
+	checktest.Equal(r.t, "error", r.ask(r.thread(thread.Choice{}), "hello").Error, "")
 	requests := server.Requests()
 	header := requests[len(requests)-1].Header
-	equal(r.t, "secrets sent", header.Get("Authorization")+" "+header.Get("X-Team"), "Bearer "+secretKey+" "+secretHeader)
+	checktest.Equal(r.t, "secrets sent", header.Get("Authorization")+" "+header.Get("X-Team"), "Bearer "+secretKey+" "+secretHeader)
 }
 
 func (r *rig) wantNothingStoredOf(text string) {
@@ -100,8 +101,8 @@ func TestARowEditedToPointElsewhereYieldsNoSecret(t *testing.T) {
 	entries[0].Value = strings.Replace(entries[0].Value, first.URL, second.URL, 1)
 	check(t, r.store.SaveEntry(t.Context(), entries[0]))
 	r.restart(nil)
-	equal(t, "status", r.ask(r.thread(thread.Choice{}), "hello").Status, thread.Failed)
-	equal(t, "requests", len(second.Requests()), 0)
+	checktest.Equal(t, "status", r.ask(r.thread(thread.Choice{}), "hello").Status, thread.Failed)
+	checktest.Equal(t, "requests", len(second.Requests()), 0)
 }
 
 func TestADraftCarriesSecretsToTheSave(t *testing.T) {
@@ -125,7 +126,7 @@ func TestALostSecretKeyAsksForTheKeyAgain(t *testing.T) {
 	if got := r.ask(r.thread(thread.Choice{}), "hello").Error; !strings.Contains(got, "Enter the key again") {
 		t.Errorf("got the error %q", got)
 	}
-	equal(t, "locked", r.Channels()[0].Locked, true)
+	checktest.Equal(t, "locked", r.Channels()[0].Locked, true)
 	wantField(t, r.SaveChannel(t.Context(), unchanged(server.URL)), "apiKey")
 	check(t, r.SaveChannel(t.Context(), catalog.ChannelEdit{Channel: secretChannel(server.URL)}))
 	r.wantSecretsSent(server)
@@ -134,21 +135,21 @@ func TestALostSecretKeyAsksForTheKeyAgain(t *testing.T) {
 func TestTheFileWinsAndTheEnvironmentComesLast(t *testing.T) {
 	url := llmtest.New(t, llmtest.Say()).URL
 	r := start(t, func(o *catalog.Options) { o.Config.EnvChannels = []config.Channel{openAI("openai", url, "e")} })
-	equal(t, "alone", channelNames(r), "openai:e:environment")
+	checktest.Equal(t, "alone", channelNames(r), "openai:e:environment")
 	wantFault(t, r.DeleteChannel(t.Context(), "openai"), fault.Conflict)
 	r.add(openAI("a", url, "stored"))
 	r.add(openAI("b", url, "stored"))
-	equal(t, "with stored ones", channelNames(r), "a:stored: b:stored:")
+	checktest.Equal(t, "with stored ones", channelNames(r), "a:stored: b:stored:")
 
 	r.restart(withChannels(openAI("b", url, "file")))
-	equal(t, "with the file", channelNames(r), "b:file:file a:stored:")
+	checktest.Equal(t, "with the file", channelNames(r), "b:file:file a:stored:")
 	wantFault(t, r.SaveChannel(t.Context(), catalog.ChannelEdit{Channel: openAI("b", url, "x")}), fault.Conflict)
 	wantField(t, r.SaveChannel(t.Context(), catalog.ChannelEdit{Channel: openAI("b", url, "x"), New: true}), "name")
 
 	check(t, r.SetDefaultChannel(t.Context(), "a"))
-	equal(t, "chosen default", r.resolve(thread.Choice{}).Channel, "a")
+	checktest.Equal(t, "chosen default", r.resolve(thread.Choice{}).Channel, "a")
 	r.restart(func(o *catalog.Options) { o.Config.Chat.DefaultChannel = "b" })
-	equal(t, "the file's default", r.resolve(thread.Choice{}).Channel, "b")
+	checktest.Equal(t, "the file's default", r.resolve(thread.Choice{}).Channel, "b")
 	wantFault(t, r.SetDefaultChannel(t.Context(), "a"), fault.Conflict)
 }
 
@@ -174,7 +175,7 @@ func TestACorrectedBaseURLIsSaved(t *testing.T) {
 	r.add(secretChannel(strings.TrimSuffix(server.URL, "/v1")))
 	r.wantSecretsSent(server)
 	r.restart(nil)
-	equal(t, "base URL", r.Channels()[0].BaseURL, server.URL)
+	checktest.Equal(t, "base URL", r.Channels()[0].BaseURL, server.URL)
 	r.wantSecretsSent(server)
 }
 
@@ -192,8 +193,8 @@ func TestAChannelRemembersRefusalsUntilItChanges(t *testing.T) {
 	r.ask(th, "refused, then answered")
 	r.add(openAI("b", server.URL, "m"))
 	r.ask(th, "answered at once")
-	equal(t, "requests", len(server.Requests()), 3)
+	checktest.Equal(t, "requests", len(server.Requests()), 3)
 	check(t, r.SaveChannel(t.Context(), catalog.ChannelEdit{Channel: secretChannel(server.URL)}))
 	r.ask(th, "refused again")
-	equal(t, "requests after a change", len(server.Requests()), 5)
+	checktest.Equal(t, "requests after a change", len(server.Requests()), 5)
 }

@@ -1,19 +1,18 @@
 package catalog_test
 
 import (
-	"context"
 	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"respool/internal/catalog"
 	"respool/internal/config"
 	"respool/internal/fault"
 	"respool/internal/run"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 	"respool/store"
 )
 
@@ -103,7 +102,7 @@ func (r *rig) ask(t thread.Thread, text string) *thread.Message {
 
 func (r *rig) answer(t thread.Thread) *thread.Message {
 	r.t.Helper()
-	until(r.t, "the run settles", func() bool {
+	waittest.Until(r.t, "the run settles", func() bool {
 		var err error
 		t, err = r.store.Thread(r.t.Context(), t.ID)
 		check(r.t, err)
@@ -117,30 +116,10 @@ func (r *rig) answer(t thread.Thread) *thread.Message {
 	return nil
 }
 
-func until(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
-	defer cancel()
-	for tick := time.Tick(5 * time.Millisecond); !done(); {
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			t.Fatalf("timed out waiting until %s", what)
-		}
-	}
-}
-
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }
 

@@ -11,10 +11,12 @@ import (
 	"testing"
 
 	"respool/internal/catalog"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/llm"
 	"respool/internal/llm/llmtest"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 )
 
 // listing is a scripted model whose list is written by the test.
@@ -50,24 +52,24 @@ func TestSettingsWinOverTheListWhichOutlivesARestart(t *testing.T) {
 	ch := openAI("a", server.url, "m")
 	ch.Models = []config.Model{{ID: "m", Images: new(true), InputPrice: new(0.0)}}
 	r := start(t, withChannels(ch))
-	equal(t, "context before first use", r.resolve(thread.Choice{}).Info.ContextTokens, 0)
+	checktest.Equal(t, "context before first use", r.resolve(thread.Choice{}).Info.ContextTokens, 0)
 	_, err := r.Menu(t.Context(), false)
 	check(t, err)
-	equal(t, "lists asked for before first use", server.asked.Load(), 0)
+	checktest.Equal(t, "lists asked for before first use", server.asked.Load(), 0)
 
 	r.ask(r.thread(thread.Choice{}), "hello")
-	until(t, "the list has come", func() bool { return r.resolve(thread.Choice{}).Info.ContextTokens != 0 })
+	waittest.Until(t, "the list has come", func() bool { return r.resolve(thread.Choice{}).Info.ContextTokens != 0 })
 	r.restart(nil)
 	info := r.resolve(thread.Choice{}).Info
 	if info.ContextTokens != 8000 || info.Images != llm.Supported || *info.InputPrice != 0 || *info.OutputPrice != 2 {
 		t.Errorf("got %+v", info)
 	}
 	r.ask(r.thread(thread.Choice{}), "again")
-	equal(t, "lists asked for", server.asked.Load(), 1)
+	checktest.Equal(t, "lists asked for", server.asked.Load(), 1)
 
 	ch.BaseURL = llmtest.New(t, llmtest.Say()).URL
 	r.restart(withChannels(ch))
-	equal(t, "context at another server", r.resolve(thread.Choice{}).Info.ContextTokens, 0)
+	checktest.Equal(t, "context at another server", r.resolve(thread.Choice{}).Info.ContextTokens, 0)
 }
 
 func TestAnAnswerDoesNotNeedTheList(t *testing.T) {
@@ -77,7 +79,7 @@ func TestAnAnswerDoesNotNeedTheList(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, withChannels(openAI("a", newListing(t, list).url, "m")))
-			equal(t, "answer", r.ask(r.thread(thread.Choice{}), "hello").Markdown(), "ok")
+			checktest.Equal(t, "answer", r.ask(r.thread(thread.Choice{}), "hello").Markdown(), "ok")
 		})
 	}
 }
@@ -86,15 +88,15 @@ func TestAChannelWithoutAModelPicksOneForChat(t *testing.T) {
 	server := newListing(t, richList)
 	r := start(t, withChannels(openAI("a", server.url, "")))
 	r.ask(r.thread(thread.Choice{}), "hello")
-	equal(t, "model asked", server.chat.Requests()[0].Model, "m")
-	equal(t, "model shown", r.resolve(thread.Choice{}).Model, "m")
+	checktest.Equal(t, "model asked", server.chat.Requests()[0].Model, "m")
+	checktest.Equal(t, "model shown", r.resolve(thread.Choice{}).Model, "m")
 }
 
 func TestAListThatCannotBeHadFailsOver(t *testing.T) {
 	broken := openAI("a", newListing(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }).url, "")
 	broken.Failover = []string{"b"}
 	r := start(t, withChannels(broken, openAI("b", llmtest.New(t, llmtest.Say("backup")).URL, "")))
-	equal(t, "answer", r.ask(r.thread(thread.Choice{}), "hello").Markdown(), "backup")
+	checktest.Equal(t, "answer", r.ask(r.thread(thread.Choice{}), "hello").Markdown(), "backup")
 }
 
 func TestAnEmptyListIsAskedForAgain(t *testing.T) {
@@ -105,7 +107,7 @@ func TestAnEmptyListIsAskedForAgain(t *testing.T) {
 		t.Errorf("got the error %q", got)
 	}
 	server.SetModels("loaded")
-	equal(t, "answer", r.ask(r.thread(thread.Choice{}), "hello").Markdown(), "ok")
+	checktest.Equal(t, "answer", r.ask(r.thread(thread.Choice{}), "hello").Markdown(), "ok")
 }
 
 func TestTheMenuKeepsAChannelWhoseListFails(t *testing.T) {
@@ -113,7 +115,7 @@ func TestTheMenuKeepsAChannelWhoseListFails(t *testing.T) {
 	bad := newListing(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
 	r := start(t, withChannels(openAI("good", good.url, "z"), openAI("bad", bad.url, "known")))
 	var menu catalog.Menu
-	until(t, "both have answered", func() bool {
+	waittest.Until(t, "both have answered", func() bool {
 		var err error
 		menu, err = r.Menu(t.Context(), true)
 		check(t, err)
@@ -125,9 +127,9 @@ func TestTheMenuKeepsAChannelWhoseListFails(t *testing.T) {
 			got = append(got, ch.Name+"/"+m.ID)
 		}
 	}
-	equal(t, "models", strings.Join(got, " "), "good/z good/m bad/known")
-	equal(t, "the failure is told", menu.Channels[1].Error != "", true)
+	checktest.Equal(t, "models", strings.Join(got, " "), "good/z good/m bad/known")
+	checktest.Equal(t, "the failure is told", menu.Channels[1].Error != "", true)
 	_, err := r.Menu(t.Context(), true)
 	check(t, err)
-	equal(t, "lists asked for", good.asked.Load(), 1)
+	checktest.Equal(t, "lists asked for", good.asked.Load(), 1)
 }

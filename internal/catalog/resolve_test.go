@@ -6,6 +6,7 @@ import (
 
 	"respool/internal/agent/loop"
 	"respool/internal/catalog"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/fault"
 	"respool/internal/llm/llmtest"
@@ -40,8 +41,8 @@ func TestTheNearestChoiceWins(t *testing.T) {
 			})
 			check(t, r.Prefer(t.Context(), "work", tc.preferred))
 			got := r.resolve(tc.thread)
-			equal(t, "choice", got.Preset+" "+got.Channel+" "+got.Model, tc.want)
-			equal(t, "problem", got.Problem, "")
+			checktest.Equal(t, "choice", got.Preset+" "+got.Channel+" "+got.Model, tc.want)
+			checktest.Equal(t, "problem", got.Problem, "")
 		})
 	}
 }
@@ -67,9 +68,9 @@ func TestWhatIsMissingIsAProblemThatFailsTheAnswer(t *testing.T) {
 		if got.Unconfigured || !strings.Contains(got.Problem, want) {
 			t.Errorf("%+v: got %+v, want a problem with %q", choice, got, want)
 		}
-		equal(t, "the answer's error", r.ask(r.thread(choice), "hello").Error, got.Problem)
+		checktest.Equal(t, "the answer's error", r.ask(r.thread(choice), "hello").Error, got.Problem)
 	}
-	equal(t, "requests", len(server.Requests()), 0)
+	checktest.Equal(t, "requests", len(server.Requests()), 0)
 }
 
 func TestCheckRefusesUnknownNames(t *testing.T) {
@@ -96,7 +97,7 @@ func TestABuiltinNeedsNoChannelAndGivesNoTitle(t *testing.T) {
 	}
 	title, err := r.Title(t.Context(), th, "hello")
 	check(t, err)
-	equal(t, "title", title, "")
+	checktest.Equal(t, "title", title, "")
 }
 
 func TestAPreferenceForWhatWasDeletedIsDropped(t *testing.T) {

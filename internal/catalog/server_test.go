@@ -14,10 +14,12 @@ import (
 	"go.uber.org/goleak"
 
 	"respool/internal/catalog"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/fault"
 	"respool/internal/llm/llmtest"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 )
 
 // TestMain lets the test binary be an MCP server's program.
@@ -47,7 +49,7 @@ func program(env map[string]string) config.MCPServer {
 func (r *rig) settled(name string) catalog.Server {
 	r.t.Helper()
 	var srv catalog.Server
-	until(r.t, name+" connects or fails", func() bool {
+	waittest.Until(r.t, name+" connects or fails", func() bool {
 		var err error
 		srv, err = r.Server(name)
 		check(r.t, err)
@@ -79,7 +81,7 @@ func TestAStoredServerGetsItsOwnSecretsAndNoOthers(t *testing.T) {
 	}
 	wantField(t, r.SaveServer(t.Context(), blank), "env")
 	check(t, r.DeleteServer(t.Context(), "s"))
-	equal(t, "servers left", len(r.Servers()), 0)
+	checktest.Equal(t, "servers left", len(r.Servers()), 0)
 }
 
 func TestAServersHeadersDoNotFollowItsURL(t *testing.T) {
@@ -95,7 +97,7 @@ func TestAServersHeadersDoNotFollowItsURL(t *testing.T) {
 	r := start(t, nil)
 	edit := catalog.ServerEdit{Name: "s", New: true, MCPServer: config.MCPServer{URL: guarded.URL, Headers: map[string]string{"Authorization": secretHeader}}}
 	check(t, r.SaveServer(t.Context(), edit))
-	equal(t, "error", r.settled("s").Error, "")
+	checktest.Equal(t, "error", r.settled("s").Error, "")
 
 	edit.New, edit.URL, edit.Headers = false, llmtest.New(t, llmtest.Say()).URL, map[string]string{"Authorization": ""}
 	wantField(t, r.SaveServer(t.Context(), edit), "headers")
@@ -111,13 +113,13 @@ func TestAPresetNamesAServersToolsAndADeadServerBlocksNothing(t *testing.T) {
 		o.Config.Presets = []config.Preset{{Name: "p", Tools: []string{"a__*", "b__other", "dead__*"}}}
 	})
 	for _, name := range []string{"a", "a__b", "b"} {
-		equal(t, "error of "+name, r.settled(name).Error, "")
+		checktest.Equal(t, "error of "+name, r.settled(name).Error, "")
 	}
 	if dead := r.settled("dead"); dead.Error == "" || strings.Contains(fmt.Sprint(dead), "very-secret") {
 		t.Errorf("got %+v", dead)
 	}
-	equal(t, "with the preset", toolNames(r.resolve(thread.Choice{Preset: "p"})), "a__env a__other b__other")
-	equal(t, "without", len(r.resolve(thread.Choice{}).Tools), 7)
-	equal(t, "answer", r.ask(r.thread(thread.Choice{}), "hello").Markdown(), "ok")
+	checktest.Equal(t, "with the preset", toolNames(r.resolve(thread.Choice{Preset: "p"})), "a__env a__other b__other")
+	checktest.Equal(t, "without", len(r.resolve(thread.Choice{}).Tools), 7)
+	checktest.Equal(t, "answer", r.ask(r.thread(thread.Choice{}), "hello").Markdown(), "ok")
 	wantFault(t, r.DeleteServer(t.Context(), "a"), fault.Conflict)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"respool/internal/catalog"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/llm/llmtest"
 	"respool/internal/thread"
@@ -50,13 +51,13 @@ func TestAWorkspaceAndAPresetDecideTheTools(t *testing.T) {
 		o.Config.Presets = []config.Preset{{Name: "reader", Tools: []string{"read_file", "unknown"}}}
 	})
 	check(t, r.SavePreset(t.Context(), config.Preset{Name: "none", Tools: []string{}}, true))
-	equal(t, "without a folder", toolNames(r.resolve(thread.Choice{})), "fetch_url")
-	equal(t, "a preset adds nothing", toolNames(r.resolve(thread.Choice{Preset: "reader"})), "")
+	checktest.Equal(t, "without a folder", toolNames(r.resolve(thread.Choice{})), "fetch_url")
+	checktest.Equal(t, "a preset adds nothing", toolNames(r.resolve(thread.Choice{Preset: "reader"})), "")
 
 	r.restart(func(o *catalog.Options) { o.Config.Workspaces = []config.Workspace{{Name: "w", Dir: t.TempDir()}} })
-	equal(t, "with a folder", toolNames(r.resolve(thread.Choice{})), "read_file list_files search_files write_file edit_file shell fetch_url")
-	equal(t, "narrowed", toolNames(r.resolve(thread.Choice{Preset: "reader"})), "read_file")
-	equal(t, "an empty list", toolNames(r.resolve(thread.Choice{Preset: "none"})), "")
+	checktest.Equal(t, "with a folder", toolNames(r.resolve(thread.Choice{})), "read_file list_files search_files write_file edit_file shell fetch_url")
+	checktest.Equal(t, "narrowed", toolNames(r.resolve(thread.Choice{Preset: "reader"})), "read_file")
+	checktest.Equal(t, "an empty list", toolNames(r.resolve(thread.Choice{Preset: "none"})), "")
 }
 
 func TestFileToolsReachNeitherTheDataNorTheConfigFile(t *testing.T) {

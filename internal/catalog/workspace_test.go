@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"respool/internal/catalog"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/fault"
 	"respool/internal/thread"
@@ -21,8 +22,8 @@ func (r *rig) workspace(idOrName string) catalog.Workspace {
 func TestThereIsAlwaysAWorkspace(t *testing.T) {
 	r := start(t, nil)
 	first := r.workspace("")
-	equal(t, "name", first.Name, "Personal")
-	equal(t, "by id", r.workspace(first.ID), first)
+	checktest.Equal(t, "name", first.Name, "Personal")
+	checktest.Equal(t, "by id", r.workspace(first.ID), first)
 	wantFault(t, r.CheckDeleteWorkspace(t.Context(), first), fault.Conflict)
 	_, err := r.Workspace(t.Context(), "nope")
 	wantFault(t, err, fault.NotFound)
@@ -36,14 +37,14 @@ func TestTheFileOverlaysAWorkspaceOfTheSameName(t *testing.T) {
 	r.restart(func(o *catalog.Options) {
 		o.Config.Workspaces = []config.Workspace{{Name: "work", Dir: dir}, {Name: "other", Dir: dir}}
 	})
-	equal(t, "default", r.workspace(""), catalog.Workspace{Workspace: thread.Workspace{ID: stored.ID, Name: "work", Dir: dir}, FromFile: true})
+	checktest.Equal(t, "default", r.workspace(""), catalog.Workspace{Workspace: thread.Workspace{ID: stored.ID, Name: "work", Dir: dir}, FromFile: true})
 	_, err = r.SaveWorkspace(t.Context(), stored)
 	wantFault(t, err, fault.Conflict)
 	wantFault(t, r.CheckDeleteWorkspace(t.Context(), r.workspace("other")), fault.Conflict)
 
 	r.restart(func(o *catalog.Options) { o.Config.Workspaces = nil })
-	equal(t, "stored values", r.workspace("work").Workspace, stored)
-	equal(t, "a folder taken out of the file", r.workspace("other").Dir, "")
+	checktest.Equal(t, "stored values", r.workspace("work").Workspace, stored)
+	checktest.Equal(t, "a folder taken out of the file", r.workspace("other").Dir, "")
 }
 
 func TestAWorkspaceNeedsAFolderThatExists(t *testing.T) {
@@ -65,6 +66,6 @@ func TestAWorkspaceNeedsAFolderThatExists(t *testing.T) {
 	check(t, r.SavePreset(t.Context(), config.Preset{Name: "p"}, true))
 	w, err := r.SaveWorkspace(t.Context(), thread.Workspace{Name: "w", Dir: "~/", Preset: "p"})
 	check(t, err)
-	equal(t, "folder", w.Dir, home)
+	checktest.Equal(t, "folder", w.Dir, home)
 	wantFault(t, r.DeletePreset(t.Context(), "p"), fault.Conflict)
 }

@@ -3,6 +3,7 @@ package cli_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	"respool/internal/llm/llmtest"
 	"respool/internal/server"
 	"respool/internal/server/servertest"
+	"respool/internal/waittest"
 )
 
 const (
@@ -131,9 +133,12 @@ func (p *process) start() *process {
 // prints waits until the process has written a text to either output.
 func (p *process) prints(text string) {
 	p.t.Helper()
-	if !eventually(func() bool { return strings.Contains(p.out.String()+p.err.String(), text) }) {
-		p.t.Fatalf("%q never printed %q:\n%s\n%s", p.cmd.Args[1:], text, p.out, p.err)
-	}
+	waittest.UntilPasses(p.t, func() error {
+		if !strings.Contains(p.out.String()+p.err.String(), text) {
+			return fmt.Errorf("%q never printed %q:\n%s\n%s", p.cmd.Args[1:], text, p.out, p.err)
+		}
+		return nil
+	})
 }
 
 func (p *process) wait() result {
@@ -187,15 +192,6 @@ func decode[T any](r result) (v T) {
 		r.t.Fatalf("%q: %v in\n%s\n%s", r.args, err, r.out, r.err)
 	}
 	return v
-}
-
-func eventually(holds func() bool) bool {
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return false
-		}
-	}
-	return true
 }
 
 // echo answers with what it was asked.

@@ -3,6 +3,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -20,6 +21,7 @@ import (
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 )
 
 const ctrlC, ctrlD = "\x03", "\x04"
@@ -154,9 +156,12 @@ func TestASignalThatArrivesTwiceStillCancelsTheRun(t *testing.T) {
 	sh, s := withServer(t, servertest.Channel, examinee)
 	sh.write("cases.yaml", slow)
 	p := sh.command("benchmark", "-f", "cases.yaml").start()
-	if !eventually(func() bool { return len(s.Model.Requests()) > 0 }) {
-		t.Fatalf("the run did not begin: %s", p.err)
-	}
+	waittest.UntilPasses(t, func() error {
+		if len(s.Model.Requests()) == 0 {
+			return fmt.Errorf("the run did not begin: %s", p.err)
+		}
+		return nil
+	})
 	for range 20 {
 		_ = p.cmd.Process.Signal(syscall.SIGTERM) // it may have ended
 		time.Sleep(100 * time.Microsecond)
@@ -180,9 +185,8 @@ func TestInCITheServerGoesHoweverTheCommandEnds(t *testing.T) {
 	if err := p.cmd.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
-	if p.wait(); !eventually(func() bool { return !datadir.InUse(sh.path("data")) }) {
-		t.Error("the server outlived a killed command")
-	}
+	p.wait()
+	waittest.Until(t, "the server ends with its killed command", func() bool { return !datadir.InUse(sh.path("data")) })
 }
 
 func TestOnlyATerminalGetsColour(t *testing.T) {

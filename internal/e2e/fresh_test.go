@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"respool/internal/llm/llmtest"
+	"respool/internal/waittest"
 )
 
 var richMarkdown = "# A heading\n\nSome **bold**, *slanted*, ~~struck~~ and `coded` text, a [link](https://example.com/a) and $5 or $10. 日本語の**太字**です。\n\n" +
@@ -64,7 +65,7 @@ func (b *tab) sameAsFresh() {
 	b.t.Helper()
 	fresh := b.another(b.path())
 	defer fresh.close()
-	eventually(b.t, func() error {
+	waittest.UntilPasses(b.t, func() error {
 		got, want := eval[[]string](b, outline), eval[[]string](fresh, outline)
 		for i := range max(len(got), len(want)) {
 			if i >= min(len(got), len(want)) || got[i] != want[i] {

@@ -38,22 +38,6 @@ func buildAndRun(m *testing.M) (err error) {
 	return nil
 }
 
-// eventually waits until check has no complaint, and otherwise fails the test with the last one.
-func eventually(t *testing.T, check func() error) {
-	t.Helper()
-	deadline := time.Now().Add(patience)
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
-		err := check()
-		if err == nil {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatal(err)
-		}
-		time.Sleep(pause)
-	}
-}
-
 // receive waits for a channel.
 func receive[T any](t *testing.T, from <-chan T, what string) T {
 	t.Helper()

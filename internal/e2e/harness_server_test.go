@@ -11,6 +11,7 @@ import (
 	"respool/internal/api"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
+	"respool/internal/waittest"
 )
 
 // withFolder is config that turns on the file and shell tools, in server.Folder.
@@ -56,7 +57,7 @@ func (s *server) launch() *server {
 	s.t.Helper()
 	s.process = s.spawn()
 	var found []string
-	eventually(s.t, func() error {
+	waittest.UntilPasses(s.t, func() error {
 		select {
 		case <-s.exited:
 			s.t.Fatalf("the server exited:\n%s", s.Output())

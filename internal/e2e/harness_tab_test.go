@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"respool/internal/server/servertest"
+	"respool/internal/waittest"
 )
 
 // Parts of the chat page.
@@ -99,7 +100,7 @@ func quote(text string) string { return servertest.JSON(text) }
 // until waits for a JavaScript condition, across any navigation.
 func (b *tab) until(condition string) {
 	b.t.Helper()
-	eventually(b.t, func() error {
+	waittest.UntilPasses(b.t, func() error {
 		if met, err := attempt(b, script[bool]("Boolean("+condition+")")); !met {
 			return errors.Join(fmt.Errorf("never true: %s", condition), err, b.summary())
 		}
@@ -175,7 +176,7 @@ func (b *tab) scheme(name string) {
 func (b *tab) point(selector string, text ...string) (x, y float64) {
 	b.t.Helper()
 	var last [2]float64
-	eventually(b.t, func() error {
+	waittest.UntilPasses(b.t, func() error {
 		at, err := attempt(b, script[[2]float64](fmt.Sprintf(`
 			const el = shown(%s, %s).at(-1);
 			if (!el || document.readyState !== 'complete') throw 'it is not there';

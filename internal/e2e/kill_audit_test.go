@@ -18,6 +18,7 @@ import (
 	evals "respool/internal/eval"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 )
 
 // audit holds the restarted server to what it had said, and lets the round's work end.
@@ -137,7 +138,7 @@ func (r *killRound) auditEval() {
 	if r.evalRun = run.ID; len(r.verdicts) < trialsPerEval {
 		r.cut["eval runs"]++
 	}
-	eventually(r.t, func() error {
+	waittest.UntilPasses(r.t, func() error {
 		if run = servertest.Decode[evals.Run](r.Get("/api/storage/evaluation-runs/" + run.ID).Want(http.StatusOK)); run.Status.Active() {
 			return fmt.Errorf("the eval run is stuck: %s", servertest.JSON(run))
 		}

@@ -15,6 +15,7 @@ import (
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
 	"respool/internal/voice/voicetest"
+	"respool/internal/waittest"
 	"respool/store"
 	"respool/store/pgtest"
 )
@@ -66,7 +67,7 @@ func killWatched(t *testing.T, url string) {
 	seen.untilText("w20 ")
 	b.kill()
 	seen.resume(b.launch())
-	eventually(t, func() error {
+	waittest.UntilPasses(t, func() error {
 		if !strings.Contains(a.Output()+b.Output(), "gave up on nodes") {
 			return errors.New("the killed node was never given up on")
 		}

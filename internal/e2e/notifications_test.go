@@ -19,6 +19,7 @@ import (
 	"respool/internal/push"
 	"respool/internal/push/pushtest"
 	"respool/internal/server/servertest"
+	"respool/internal/waittest"
 )
 
 const notificationsPage = "/settings/notifications"
@@ -91,7 +92,7 @@ func (p *phone) deliver(note push.Notification) {
 // shows waits until the notifications on screen have exactly these bodies.
 func (p *phone) shows(bodies ...string) {
 	p.t.Helper()
-	eventually(p.t, func() error {
+	waittest.UntilPasses(p.t, func() error {
 		got := eval[string](p.tab, "navigator.serviceWorker.ready.then((r) => r.getNotifications()).then((all) => all.map((n) => n.body).sort().join('|'))")
 		if got != strings.Join(bodies, "|") {
 			return fmt.Errorf("the notifications are %q, want %q", got, bodies)

@@ -10,6 +10,7 @@ import (
 
 	"respool/internal/api"
 	"respool/internal/llm/llmtest"
+	"respool/internal/waittest"
 )
 
 const (
@@ -113,7 +114,7 @@ func TestThePaletteRunsCommands(t *testing.T) {
 	tab.press(kb.Enter)
 	tab.see("h1", "Renamed")
 	run("pin")
-	eventually(t, func() error {
+	waittest.UntilPasses(t, func() error {
 		if !s.Thread(id).Pinned {
 			return fmt.Errorf("thread %s is not pinned", id)
 		}

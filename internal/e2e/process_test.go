@@ -15,6 +15,7 @@ import (
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 )
 
 func TestThePrintedLinkSignsIn(t *testing.T) {
@@ -167,7 +168,7 @@ func TestTheProviderKeyIsInNoPageStreamOrLog(t *testing.T) {
 
 func (s *server) waitForLog(text string) {
 	s.t.Helper()
-	eventually(s.t, func() error {
+	waittest.UntilPasses(s.t, func() error {
 		if !strings.Contains(s.Output(), text) {
 			return errors.New("the log never held " + text)
 		}

@@ -8,9 +8,9 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"respool/internal/listen"
+	"respool/internal/waittest"
 )
 
 func portOf(l net.Listener) int { return l.Addr().(*net.TCPAddr).Port }
@@ -98,16 +98,10 @@ func TestOpenBrowserPassesTheAddressUntouchedAndDoesNotWait(t *testing.T) {
 	if err := listen.OpenBrowser(url); err != nil {
 		t.Fatal(err)
 	}
-	deadline := time.After(30 * time.Second)
-	for {
-		args, _ := os.ReadFile(opener + ".args")
-		if string(args) == url+"\n" {
-			return
+	waittest.UntilPasses(t, func() error {
+		if args, _ := os.ReadFile(opener + ".args"); string(args) != url+"\n" {
+			return fmt.Errorf("the opener got %q", args)
 		}
-		select {
-		case <-deadline:
-			t.Fatalf("the opener got %q", args)
-		case <-time.After(5 * time.Millisecond):
-		}
-	}
+		return nil
+	})
 }

@@ -16,7 +16,7 @@ import (
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
-	"respool/internal/tool/tooltest"
+	"respool/internal/waittest"
 	"respool/store"
 )
 
@@ -47,7 +47,7 @@ func TestADeletedThreadIsInNoFile(t *testing.T) {
 	}
 	s.Do("DELETE", "/api/threads/"+doomed, "", nil).Want(200)
 	for _, marker := range markers {
-		tooltest.Eventually(t, marker+" has gone", func() bool { return !onDisk(s.Data, marker) })
+		waittest.Until(t, marker+" has gone", func() bool { return !onDisk(s.Data, marker) })
 	}
 	s.Get("/api/search?q=keptmarker").Want(200, kept)
 }
@@ -79,7 +79,7 @@ func TestAnUploadThatWasNeverSentIsErasedAfterAWeek(t *testing.T) {
 		_, err = db.ExecContext(t.Context(), `UPDATE blobs SET created_at = $1 WHERE name <> 'new.txt'`, time.Now().AddDate(0, 0, -8).UnixMilli())
 		succeed(t, errors.Join(err, db.Close()))
 	})
-	tooltest.Eventually(t, "the old upload has gone", func() bool { return !onDisk(s.Data, "oldmarker") })
+	waittest.Until(t, "the old upload has gone", func() bool { return !onDisk(s.Data, "oldmarker") })
 	if s.Get(sent).Want(200, "sentmarker"); !onDisk(s.Data, "newmarker") {
 		t.Error("the new upload is gone too")
 	}
@@ -100,7 +100,7 @@ func TestRetentionErasesQuietThreadsThatAreNotPinned(t *testing.T) {
 			succeed(t, err)
 		}
 	})
-	tooltest.Eventually(t, "the old thread has gone", func() bool { return s.Get("/api/threads/"+ids["old"]).Status == 404 })
+	waittest.Until(t, "the old thread has gone", func() bool { return s.Get("/api/threads/"+ids["old"]).Status == 404 })
 	s.Thread(ids["pinned"])
 	s.Thread(ids["recent"])
 }

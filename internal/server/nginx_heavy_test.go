@@ -18,8 +18,8 @@ import (
 	"respool/internal/listen/certtest"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
-	"respool/internal/tool/tooltest"
 	"respool/internal/voice/voicetest"
+	"respool/internal/waittest"
 )
 
 // startNginx runs the manual's config, with only its addresses and paths changed.
@@ -48,7 +48,7 @@ func startNginx(t *testing.T, dir, address, upstream string) {
 	nginx.Env, nginx.Stderr, nginx.Cancel = []string{"HOME=" + dir}, t.Output(), func() error { return nginx.Process.Signal(syscall.SIGTERM) }
 	succeed(t, nginx.Start())
 	t.Cleanup(func() { _ = nginx.Wait() })
-	tooltest.Eventually(t, "nginx listens", func() bool {
+	waittest.Until(t, "nginx listens", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
@@ -107,5 +107,5 @@ func TestBehindNginx(t *testing.T) {
 	page.Speak()
 	call.Turn().Transcribe("Hello?")
 	call.Response().Reply("Hello.")
-	tooltest.Eventually(t, "the answer is spoken", func() bool { return len(page.Audio()) > 0 })
+	waittest.Until(t, "the answer is spoken", func() bool { return len(page.Audio()) > 0 })
 }

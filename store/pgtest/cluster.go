@@ -16,7 +16,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
+
+	"respool/internal/waittest"
 )
 
 // Password is that of the role that owns the tests' databases, which is no superuser.
@@ -112,11 +113,7 @@ func (c *Cluster) Resume() {
 	server := c.command("postgres", "-D", "data", "-h", host, "-p", port, "-k", "", "-c", "fsync=off", "-c", "shared_buffers=32MB", "-c", "max_connections=300")
 	c.check(server.Start())
 	c.server = server
-	err := errors.ErrUnsupported
-	for late := time.Now().Add(time.Minute); err != nil && time.Now().Before(late); time.Sleep(20 * time.Millisecond) {
-		err = run(c.adminURL(), `SELECT`)
-	}
-	c.check(err)
+	waittest.UntilPasses(c.t, func() error { return run(c.adminURL(), `SELECT`) })
 }
 
 func (c *Cluster) command(program string, args ...string) *exec.Cmd {

@@ -21,6 +21,7 @@ import (
 	"respool/internal/config"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 	"respool/store"
 )
 
@@ -75,7 +76,7 @@ func TestTheNextMessageWorksAfterEachFault(t *testing.T) {
 	r.Get("/t/"+r.ID).Want(http.StatusOK, `data-state="connected"`)
 
 	r.kill()
-	externaltest.Eventually(t, "the status to follow", func() bool { return strings.Contains(r.Get("/t/"+r.ID).Body, `data-state=""`) })
+	waittest.Until(t, "the status follows", func() bool { return strings.Contains(r.Get("/t/"+r.ID).Body, `data-state=""`) })
 	r.Want(r.Ask(r.ID, "again"), thread.Done, "Heard again.")
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"respool/internal/agent/external/externaltest"
 	"respool/internal/config"
+	"respool/internal/waittest"
 )
 
 // rig is a server whose agent is the helper.
@@ -78,5 +79,5 @@ func (r rig) noneLeft() {
 	if len(r.noted("pids")) == 0 {
 		r.t.Fatal("no process was started")
 	}
-	externaltest.Eventually(r.t, "the agent's processes to end", func() bool { return !slices.ContainsFunc(r.noted("pids"), externaltest.Alive) })
+	waittest.Until(r.t, "the agent's processes have ended", func() bool { return !slices.ContainsFunc(r.noted("pids"), externaltest.Alive) })
 }

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"respool/internal/agent/external/externaltest"
 	"respool/internal/api"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 )
 
 func TestARestartReloadsTheSessionWithoutItsReplay(t *testing.T) {
@@ -80,11 +80,11 @@ func TestDeletingAThreadEndsItsProcessAndErasesItsSessions(t *testing.T) {
 	r.Post("/api/threads/"+r.ID+"/clear", "{}")
 	r.Want(r.Ask(r.ID, "call something"), thread.Waiting)
 	r.Do(http.MethodDelete, "/api/threads/"+r.ID, "", nil).Want(http.StatusOK)
-	externaltest.Eventually(t, "both sessions to go", func() bool { return len(r.sessions()) == 1 })
+	waittest.Until(t, "both sessions have gone", func() bool { return len(r.sessions()) == 1 })
 	if !strings.HasSuffix(r.sessions()[0], r.prompts()[0].Session) {
 		t.Fatal("the other thread's session was erased")
 	}
 	r.Do(http.MethodDelete, "/api/threads/"+other, "", nil).Want(http.StatusOK)
-	externaltest.Eventually(t, "the last session to go", func() bool { return len(r.sessions()) == 0 })
+	waittest.Until(t, "the last session has gone", func() bool { return len(r.sessions()) == 0 })
 	r.noneLeft()
 }

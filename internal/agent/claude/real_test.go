@@ -20,6 +20,7 @@ import (
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 	"respool/store"
 )
 
@@ -96,9 +97,9 @@ func TestRealClaudeKeepsItsSessionUntilTheThreadIsDeleted(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.Want(r.Ask(r.ID, externaltest.Orders(`TaskList {}`)), thread.Done, "no longer has this thread's session")
-	externaltest.Eventually(t, "the new session to be stored", func() bool { return len(stored()) == 1 })
+	waittest.Until(t, "the new session is stored", func() bool { return len(stored()) == 1 })
 	r.Do(http.MethodDelete, "/api/threads/"+r.ID, "", nil)
-	externaltest.Eventually(t, "the session to be erased", func() bool { return len(stored()) == 0 })
+	waittest.Until(t, "the session is erased", func() bool { return len(stored()) == 0 })
 }
 
 func TestRealClaudeIsProbedForItsVersionAndSignIn(t *testing.T) {
@@ -118,7 +119,7 @@ func TestRealClaudeIsProbedForItsVersionAndSignIn(t *testing.T) {
 	defer pool.Close()
 	probe := func(def config.Agent) external.Status {
 		pool.Probe(def)
-		externaltest.Eventually(t, "the probe", func() bool { return pool.Status(def.Name, "").State != external.Starting })
+		waittest.Until(t, "the probe has ended", func() bool { return pool.Status(def.Name, "").State != external.Starting })
 		return pool.Status(def.Name, "")
 	}
 	if in, out := probe(signedIn), probe(signedOut); !strings.HasPrefix(in.Found, "Claude Code 2.") || !strings.Contains(out.Problem, "needs a sign-in") {

@@ -8,6 +8,7 @@ import (
 
 	"respool/internal/agent/external/externaltest"
 	"respool/internal/api"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
@@ -64,21 +65,21 @@ func TestAGUIEventsBecomeStepsAndAnAnswer(t *testing.T) {
 		`{"type":"MESSAGES_SNAPSHOT","messages":[{"id":"u","role":"user"},{"id":"renamed","role":"assistant","content":"Mild and warm."}]}`,
 		`{"type":"RUN_FINISHED","result":"ignored","usage":[{"inputTokens":10,"outputTokens":2},{"inputTokens":5}]}`,
 	))
-	equal(t, "the answer", outline(answered), "Two cities.|forecast|{\"city\":\"Oslo\"}|12|done\n|forecast|{\"city\":\"Rome\"}|25\n(image)|done\nMild and warm.\nAnything else?")
-	equal(t, "tokens read", externaltest.Last(answered).Usage.Input, 15)
+	checktest.Equal(t, "the answer", outline(answered), "Two cities.|forecast|{\"city\":\"Oslo\"}|12|done\n|forecast|{\"city\":\"Rome\"}|25\n(image)|done\nMild and warm.\nAnything else?")
+	checktest.Equal(t, "tokens read", externaltest.Last(answered).Usage.Input, 15)
 
 	r.exchange("Thanks", events(hello, finished))
 	first, second := next[runInput](t, r), next[runInput](t, r)
-	equal(t, "the conversation", second.conversation(),
+	checktest.Equal(t, "the conversation", second.conversation(),
 		`user "Weather?"; assistant forecast; tool "12"; assistant forecast; tool "25\n(image)"; assistant "Mild and warm."; assistant "Anything else?"; user "Thanks"`)
-	equal(t, "the same thread", second.ThreadID, first.ThreadID)
-	equal(t, "the same run", second.RunID == first.RunID, false)
+	checktest.Equal(t, "the same thread", second.ThreadID, first.ThreadID)
+	checktest.Equal(t, "the same run", second.RunID == first.RunID, false)
 
 	r.Post("/api/threads/"+r.ID+"/clear", "").Want(http.StatusOK)
 	r.exchange("Afresh", events(hello, finished))
 	third := next[runInput](t, r)
-	equal(t, "the cleared conversation", third.conversation(), `user "Afresh"`)
-	equal(t, "the same thread after clearing", third.ThreadID == first.ThreadID, false)
+	checktest.Equal(t, "the cleared conversation", third.conversation(), `user "Afresh"`)
+	checktest.Equal(t, "the same thread after clearing", third.ThreadID == first.ThreadID, false)
 }
 
 func TestAnAGUIAgentMayAnswerInASnapshotOrAResult(t *testing.T) {
@@ -87,8 +88,8 @@ func TestAnAGUIAgentMayAnswerInASnapshotOrAResult(t *testing.T) {
 		{"id":"2","role":"assistant","toolCalls":[{"id":"c","function":{"name":"sum","arguments":"{\"a\":1}"}}]},
 		{"id":"3","role":"tool","toolCallId":"c","content":"3"},{"id":"4","role":"assistant","content":"Three."}]}`
 	snapshot = strings.ReplaceAll(snapshot, "\n", "")
-	equal(t, "from a snapshot sent twice", outline(r.exchange("Sum?", events(snapshot, snapshot, finished))), "|sum|{\"a\":1}|3|done\nThree.")
-	equal(t, "from a result", outline(r.exchange("Sum?", events(`{"type":"RUN_FINISHED","result":"Four."}`))), "Four.")
+	checktest.Equal(t, "from a snapshot sent twice", outline(r.exchange("Sum?", events(snapshot, snapshot, finished))), "|sum|{\"a\":1}|3|done\nThree.")
+	checktest.Equal(t, "from a result", outline(r.exchange("Sum?", events(`{"type":"RUN_FINISHED","result":"Four."}`))), "Four.")
 }
 
 func TestAnInterruptIsAskedAndTheRunResumed(t *testing.T) {
@@ -106,12 +107,12 @@ func TestAnInterruptIsAskedAndTheRunResumed(t *testing.T) {
 	r.Answer(asks("Refund order 7?"), api.Decision{Allow: new(true), Answers: map[string][]string{"choice1": {"Yes"}, "words2": {"9.5"}}})
 	r.Answer(asks("Why?"), api.Decision{Allow: new(false)})
 	answered := r.Until(r.ID, func(t api.Thread) bool { return t.Status == thread.Idle })
-	holds(t, "the answer", outline(answered), `|refund|{"order":7}|refunded|done`, "|denied\nHello.")
+	checktest.Holds(t, "the answer", outline(answered), `|refund|{"order":7}|refunded|done`, "|denied\nHello.")
 	<-r.requests
 	resumed := next[runInput](t, r)
-	equal(t, "the answers", string(resumed.Resume), `[{"interruptId":"i","status":"resolved","payload":{"approved":true,"euros":9.5}},{"interruptId":"j","status":"cancelled"}]`)
-	equal(t, "the conversation", resumed.conversation(), `user "Refund it"; assistant refund`)
-	equal(t, "the state", string(resumed.State), `{"step":2}`)
+	checktest.Equal(t, "the answers", string(resumed.Resume), `[{"interruptId":"i","status":"resolved","payload":{"approved":true,"euros":9.5}},{"interruptId":"j","status":"cancelled"}]`)
+	checktest.Equal(t, "the conversation", resumed.conversation(), `user "Refund it"; assistant refund`)
+	checktest.Equal(t, "the state", string(resumed.State), `{"step":2}`)
 }
 
 func TestAnAGUIAgentsFaultsAreExplained(t *testing.T) {

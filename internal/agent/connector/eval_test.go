@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/eval"
 	"respool/internal/server/servertest"
@@ -20,10 +21,10 @@ func TestACaseRunsAgainstAConnectedAgent(t *testing.T) {
 		r.Post("/api/storage/evaluation-runs", `{"testCaseIds": ["oslo"], "agents": ["Mine"]}`).Want(http.StatusOK, "completed")
 		return servertest.Decode[struct{ Runs []eval.Report }](r.Get("/api/storage/runs")).Runs[0].Verdict
 	}
-	equal(t, "with the call", verdict(`{"toolCalls": [{"name": "forecast"}], "response": "Mild."}`), eval.Passed)
-	equal(t, "the request", string(<-r.requests), `{"prompt":"Weather?","context":[{"description":"Units","value":"metric"}],"model":"","tools":[]}`)
-	equal(t, "without it", verdict(`{"response": "Mild."}`), eval.Failed)
-	equal(t, "with no answer", verdict(`{}`), eval.Errored)
+	checktest.Equal(t, "with the call", verdict(`{"toolCalls": [{"name": "forecast"}], "response": "Mild."}`), eval.Passed)
+	checktest.Equal(t, "the request", string(<-r.requests), `{"prompt":"Weather?","context":[{"description":"Units","value":"metric"}],"model":"","tools":[]}`)
+	checktest.Equal(t, "without it", verdict(`{"response": "Mild."}`), eval.Failed)
+	checktest.Equal(t, "with no answer", verdict(`{}`), eval.Errored)
 }
 
 func TestAnAgentThatInsistsOnAskingEndsItsTrial(t *testing.T) {
@@ -34,5 +35,5 @@ func TestAnAgentThatInsistsOnAskingEndsItsTrial(t *testing.T) {
 	r.Post("/api/storage/test-cases/oslo", oslo).Want(http.StatusCreated)
 	r.Post("/api/storage/evaluation-runs", `{"testCaseIds": ["oslo"], "agents": ["Mine"]}`).Want(http.StatusOK, "completed")
 	r.Get("/api/storage/runs").Want(http.StatusOK, "keeps asking questions")
-	holds(t, "the request", string(<-r.requests), `"content":"Weather?"`, `"context":[{"description":"Units","value":"metric"}]`)
+	checktest.Holds(t, "the request", string(<-r.requests), `"content":"Weather?"`, `"context":[{"description":"Units","value":"metric"}]`)
 }

@@ -12,6 +12,7 @@ import (
 
 	"respool/internal/agent/external/externaltest"
 	"respool/internal/api"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
@@ -53,10 +54,10 @@ func TestAgainstTheRealAGUIPackages(t *testing.T) {
 		}
 	}
 	theirs := servertest.Decode[reading](servertest.NewClient(t, url).Get("/reference").Want(http.StatusOK))
-	equal(t, "what we and their client make of one stream", servertest.JSON(ours), servertest.JSON(theirs))
-	equal(t, "tokens written", externaltest.Last(answered).Usage.Output, 9)
+	checktest.Equal(t, "what we and their client make of one stream", servertest.JSON(ours), servertest.JSON(theirs))
+	checktest.Equal(t, "tokens written", externaltest.Last(answered).Usage.Output, 9)
 
-	equal(t, "a history and a file that pass their schema", servertest.Answer(attach(r, "And this?", "map.pdf", pdf)),
+	checktest.Equal(t, "a history and a file that pass their schema", servertest.Answer(attach(r, "And this?", "map.pdf", pdf)),
 		`{"roles":"user,assistant,tool,assistant,tool,assistant,assistant,user","parts":"text,document","context":[]}`)
 
 	r.Answer(r.Ask(r.ID, "Ask me"), api.Decision{Allow: new(true), Answers: map[string][]string{"choice1": {"L"}}})

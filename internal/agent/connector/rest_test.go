@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"respool/internal/agent"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
@@ -20,8 +21,8 @@ func TestARESTAgentsReplyBecomesStepsAndAnAnswer(t *testing.T) {
 	r := startRemote(t, config.Agent{Kind: "rest", Model: "small"})
 	answered := r.exchange("Weather?", whole(`{"thinking": "Look it up.", "response": "Mild.", "toolCalls": [
 		{"name": "forecast", "args": {"city": "Oslo"}, "result": {"c": 12}}, {"name": "log", "args": "{\"n\": 1}", "result": "ok"}, {"name": "ping", "args": [1]}]}`))
-	equal(t, "the request", string(<-r.requests), `{"prompt":"Weather?","context":[],"model":"small","tools":[]}`)
-	equal(t, "the answer", outline(answered), `Look it up.|forecast|{"city":"Oslo"}|{`+"\n  \"c\": 12\n"+`}|done
+	checktest.Equal(t, "the request", string(<-r.requests), `{"prompt":"Weather?","context":[],"model":"small","tools":[]}`)
+	checktest.Equal(t, "the answer", outline(answered), `Look it up.|forecast|{"city":"Oslo"}|{`+"\n  \"c\": 12\n"+`}|done
 |log|{"n":1}|ok|done
 |ping|{"input":"[\n  1\n]"}||done
 Mild.`)
@@ -34,7 +35,7 @@ Mild.`)
 		"\uFEFF" + `{"message": "5"}`:                                                    "5",
 		`{"answer": 42}`:                                                                 "42",
 	} {
-		equal(t, body, servertest.Answer(r.exchange("Which?", whole(body))), want)
+		checktest.Equal(t, body, servertest.Answer(r.exchange("Which?", whole(body))), want)
 	}
 }
 
@@ -42,13 +43,13 @@ func TestARESTAgentIsToldTheConversationAndItsFiles(t *testing.T) {
 	r := startRemote(t, config.Agent{Kind: "rest"})
 	r.replies <- whole(`{"response": "Noted."}`)
 	attach(r.Rig, "Keep this", "notes.txt", "the gate code is 4711")
-	holds(t, "the first prompt", next[posted](t, r).Prompt, "Keep this", "the gate code is 4711")
+	checktest.Holds(t, "the first prompt", next[posted](t, r).Prompt, "Keep this", "the gate code is 4711")
 
 	r.replies <- whole(`{"response": "4711"}`)
 	r.Want(attach(r.Rig, "Which code?", "map.pdf", pdf), thread.Done, "cannot take files like “map.pdf”")
 	second := next[posted](t, r)
-	equal(t, "the second prompt", second.Prompt, "Which code?")
-	holds(t, "its context", servertest.JSON(second.Context), "Keep this", "the gate code is 4711", "Noted.")
+	checktest.Equal(t, "the second prompt", second.Prompt, "Which code?")
+	checktest.Holds(t, "its context", servertest.JSON(second.Context), "Keep this", "the gate code is 4711", "Noted.")
 }
 
 func TestASteerIsAnotherCallOfTheSameAnswer(t *testing.T) {
@@ -60,9 +61,9 @@ func TestASteerIsAnotherCallOfTheSameAnswer(t *testing.T) {
 	r.replies <- whole(`{"response": "Blue."}`)
 	second := next[posted](t, r)
 	r.replies <- whole(`{"response": "Navy."}`)
-	equal(t, "the prompt", second.Prompt, "Make it darker")
-	holds(t, "the context", servertest.JSON(second.Context), "Name a colour", "Blue.")
-	equal(t, "the answer", outline(r.Settled(r.ID)), "Make it darker\nBlue.\nNavy.")
+	checktest.Equal(t, "the prompt", second.Prompt, "Make it darker")
+	checktest.Holds(t, "the context", servertest.JSON(second.Context), "Name a colour", "Blue.")
+	checktest.Equal(t, "the answer", outline(r.Settled(r.ID)), "Make it darker\nBlue.\nNavy.")
 }
 
 func TestARESTAgentsFaultsAreExplained(t *testing.T) {
@@ -104,5 +105,5 @@ func TestPlanModeRefusesAnAgentThatDoesNotAsk(t *testing.T) {
 	r := startRemote(t, config.Agent{Kind: "rest"})
 	r.Post("/api/threads/"+r.ID+"/plan", `{"action": "on"}`).Want(http.StatusOK)
 	r.Want(r.exchange("Delete it all", whole(`{"text": "Done."}`)), thread.Failed, "cannot work in plan mode")
-	equal(t, "requests", len(r.requests), 0)
+	checktest.Equal(t, "requests", len(r.requests), 0)
 }

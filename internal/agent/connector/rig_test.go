@@ -87,22 +87,6 @@ func outline(t api.Thread) string {
 	return strings.Join(lines, "\n")
 }
 
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}
-
-func holds(t *testing.T, what, got string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(got, want) {
-			t.Errorf("%s lacks %q: %s", what, want, got)
-		}
-	}
-}
-
 // attach sends a message with one file.
 func attach(r *externaltest.Rig, text, name, content string) api.Thread {
 	form := "--x\r\nContent-Disposition: form-data; name=files; filename=" + name + "\r\n\r\n" + content + "\r\n--x--\r\n"

@@ -12,6 +12,7 @@ import (
 
 	"respool/internal/agent/external/externaltest"
 	"respool/internal/api"
+	"respool/internal/checktest"
 	"respool/internal/config"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
@@ -75,30 +76,30 @@ func TestAProgramReadsThePromptInTheWorkspaceWithoutOurSecrets(t *testing.T) {
 	r.Environ = []string{"RESPOOL_TOKEN=" + servertest.Token, "COPY=" + servertest.ModelKey, "COLOUR=teal"}
 	r.Restart()
 	got := tell(t, r, "Hello\nthere")
-	equal(t, "its input", got.Stdin, "Hello\nthere")
+	checktest.Equal(t, "its input", got.Stdin, "Hello\nthere")
 	here, _ := os.Stat(r.Dir)
 	there, _ := os.Stat(got.Dir)
-	equal(t, "it ran in the workspace", os.SameFile(here, there), true)
+	checktest.Equal(t, "it ran in the workspace", os.SameFile(here, there), true)
 	env := strings.Join(got.Env, " ")
-	holds(t, "its environment", env, "COLOUR=teal", "API_KEY="+secret)
-	equal(t, "our secrets are in it", strings.Contains(env, servertest.Token) || strings.Contains(env, servertest.ModelKey), false)
-	holds(t, "its next input", tell(t, r, "Again").Stdin, "User:\nHello\nthere", "</transcript>\n\nAgain")
+	checktest.Holds(t, "its environment", env, "COLOUR=teal", "API_KEY="+secret)
+	checktest.Equal(t, "our secrets are in it", strings.Contains(env, servertest.Token) || strings.Contains(env, servertest.ModelKey), false)
+	checktest.Holds(t, "its next input", tell(t, r, "Again").Stdin, "User:\nHello\nthere", "</transcript>\n\nAgain")
 }
 
 func TestAPromptStaysOneArgumentAndIsNoOption(t *testing.T) {
 	r := startProgram(t, "", config.Agent{Args: []string{"run", "{prompt}", "--ask={prompt}"}})
 	const prompt = `--yes "a b" $(touch x); {prompt}`
 	got := tell(t, r, prompt)
-	equal(t, "its arguments", servertest.JSON(got.Args), servertest.JSON([]string{"run", " " + prompt, "--ask=" + prompt}))
-	equal(t, "its input", got.Stdin, "")
+	checktest.Equal(t, "its arguments", servertest.JSON(got.Args), servertest.JSON([]string{"run", " " + prompt, "--ask=" + prompt}))
+	checktest.Equal(t, "its input", got.Stdin, "")
 	_, err := os.Stat(got.Dir)
-	equal(t, "the folder that it was lent is gone", os.IsNotExist(err), true)
+	checktest.Equal(t, "the folder that it was lent is gone", os.IsNotExist(err), true)
 	r.Want(r.Ask(r.ID, strings.Repeat("long ", 30_000)), thread.Failed, "too long for an argument")
 }
 
 func TestAProgramCanBeGivenJSON(t *testing.T) {
 	r := startProgram(t, "", config.Agent{Input: "json", Model: "m"})
-	equal(t, "its input", tell(t, r, "Hi").Stdin, `{"prompt":"Hi","context":[],"model":"m","tools":[]}`)
+	checktest.Equal(t, "its input", tell(t, r, "Hi").Stdin, `{"prompt":"Hi","context":[],"model":"m","tools":[]}`)
 }
 
 func TestAProgramPrintsTextOrAReply(t *testing.T) {
@@ -109,7 +110,7 @@ func TestAProgramPrintsTextOrAReply(t *testing.T) {
 		`{braces} and all`: `{braces} and all`,
 		` {"thinking": "Add.", "toolCalls": [{"name": "sum", "args": {"a": 1}, "result": 3}], "answer": "Three."}`: "Add.|sum|{\"a\":1}|3|done\nThree.",
 	} {
-		equal(t, printed, outline(r.Ask(r.ID, "print "+printed)), want)
+		checktest.Equal(t, printed, outline(r.Ask(r.ID, "print "+printed)), want)
 	}
 	r.Want(r.Ask(r.ID, "print"), thread.Failed, "printed no answer")
 	r.Want(r.Ask(r.ID, "flood"), thread.Failed, "more than 8 MB")
@@ -122,12 +123,12 @@ func TestAProgramsTextStreamsAndStopEndsIt(t *testing.T) {
 	r.Send(r.ID, "hang")
 	text := servertest.Answer(r.Until(r.ID, func(t api.Thread) bool { return strings.Contains(servertest.Answer(t), "now") }))
 	pid, rest, _ := strings.Cut(text, " ")
-	equal(t, "the text, without colours or half a character", rest, "is ready now ")
+	checktest.Equal(t, "the text, without colours or half a character", rest, "is ready now ")
 	if _, err := strconv.Atoi(pid); err != nil || runtime.GOOS == "linux" && !externaltest.Alive(pid) {
 		t.Fatalf("the program %q is not running", pid)
 	}
 	r.Want(r.Stop(), thread.Stopped, "is ready")
-	equal(t, "it still runs", externaltest.Alive(pid), false)
+	checktest.Equal(t, "it still runs", externaltest.Alive(pid), false)
 }
 
 func TestAProgramHasATimeLimit(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"respool/internal/config"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 )
 
 const (
@@ -84,7 +85,7 @@ func TestARequestWaitsForItsArgumentsAndItsAnswerIsSentUntilItArrives(t *testing
 	}
 	s.set("POST /permission/p/reply", "drop")
 	r.Answer(th, api.Decision{Allow: new(true)})
-	externaltest.Eventually(t, "the second try", func() bool { return s.count(`/permission/p/reply {"reply":"once"}`) == 2 })
+	waittest.Until(t, "it has tried again", func() bool { return s.count(`/permission/p/reply {"reply":"once"}`) == 2 })
 	s.store(complete)
 	s.idle()
 	r.Want(ended(r), thread.Done)

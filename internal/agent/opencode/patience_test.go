@@ -11,9 +11,9 @@ import (
 	"respool/internal/agent"
 	"respool/internal/agent/agenttest"
 	"respool/internal/agent/external"
-	"respool/internal/agent/external/externaltest"
 	"respool/internal/agent/opencode"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 	"respool/store"
 )
 
@@ -75,5 +75,5 @@ func TestProbeTellsTheVersion(t *testing.T) {
 	s, pool := newStandIn(t), poolOf(t, opencode.Adapter{})
 	s.set("GET /global/health", `{"version":"1.2.3"}`)
 	pool.Probe(s.agent())
-	externaltest.Eventually(t, "the version", func() bool { return pool.Status("OpenCode", "").Found == "OpenCode 1.2.3" })
+	waittest.Until(t, "the version is known", func() bool { return pool.Status("OpenCode", "").Found == "OpenCode 1.2.3" })
 }

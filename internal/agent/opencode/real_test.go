@@ -24,6 +24,7 @@ import (
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
 	"respool/internal/tool/proc"
+	"respool/internal/waittest"
 )
 
 const password = "a-password-for-tests"
@@ -118,7 +119,7 @@ func TestRealOpenCodeAttached(t *testing.T) {
 		r.Until(r.ID, func(th api.Thread) bool { return servertest.Answer(th) == "one " })
 		l.cut()
 		close(dropped)
-		externaltest.Eventually(t, "the request", func() bool { return strings.Contains(other.get("/permission").Body, "echo ran") })
+		waittest.Until(t, "the request is open", func() bool { return strings.Contains(other.get("/permission").Body, "echo ran") })
 		l.mend()
 		th := r.Settled(r.ID)
 		r.Want(th, thread.Waiting, `"text":"one two"`, "echo ran")
@@ -126,10 +127,10 @@ func TestRealOpenCodeAttached(t *testing.T) {
 		l.cut()
 		r.Answer(th, api.Decision{Allow: new(true)})
 		l.mend()
-		externaltest.Eventually(t, "the command", func() bool { return r.File("log") != "" })
+		waittest.Until(t, "the command has run", func() bool { return r.File("log") != "" })
 		l.cut()
 		close(mended)
-		externaltest.Eventually(t, "the end", func() bool { return !strings.Contains(other.get("/session/status").Body, "busy") })
+		waittest.Until(t, "the session is idle", func() bool { return !strings.Contains(other.get("/session/status").Body, "busy") })
 		l.mend()
 		th = r.Settled(r.ID)
 		r.Want(th, thread.Done, `"input":200`)
@@ -200,7 +201,7 @@ func TestRealOpenCodeAttached(t *testing.T) {
 
 		own := newest()
 		r.Do(http.MethodDelete, "/api/threads/"+r.ID, "", nil)
-		externaltest.Eventually(t, "the session to go", func() bool { return other.get("/session/"+own).Status == http.StatusNotFound })
+		waittest.Until(t, "the session has gone", func() bool { return other.get("/session/"+own).Status == http.StatusNotFound })
 		other.get("/session/" + theirs).Want(http.StatusOK)
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"respool/internal/tool/mcp"
 	"respool/internal/tool/tooltest"
+	"respool/internal/waittest"
 )
 
 func isAlive(t *testing.T, pid string) bool {
@@ -34,7 +35,7 @@ func TestSetRestartsOnlyWhatChanged(t *testing.T) {
 		return run(t, pool, name+"__pid", `{}`).Output
 	}
 	firstA, firstB := pid("a"), pid("b")
-	tooltest.Eventually(t, "the new set and both connections are announced", func() bool { return changes.Load() == 3 })
+	waittest.Until(t, "the new set and both connections are announced", func() bool { return changes.Load() == 3 })
 
 	b.Env["EXTRA"] = "1"
 	pool.Set([]mcp.Server{a, b})
@@ -63,7 +64,7 @@ func TestAProgramThatDiesInACallIsStartedAgain(t *testing.T) {
 	pid := tooltest.Find(t, pool.Tools(), "s__pid")
 	before := tooltest.Run(t, pid, `{}`).Output
 	tooltest.Refused(t, tooltest.Find(t, pool.Tools(), "s__exit"), `{}`, "may or may not have taken effect")
-	tooltest.Eventually(t, "the same tool works again", func() bool {
+	waittest.Until(t, "the same tool works again", func() bool {
 		after, err := tooltest.Call(t, pid, `{}`)
 		return err == nil && after.Output != before
 	})

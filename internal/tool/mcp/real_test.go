@@ -20,6 +20,7 @@ import (
 	"respool/internal/tool/mcp"
 	"respool/internal/tool/proc"
 	"respool/internal/tool/tooltest"
+	"respool/internal/waittest"
 )
 
 // script is the entry point of one of the protocol's reference servers.
@@ -73,7 +74,7 @@ func TestServerEverythingOverHTTPAndAfterItRestarts(t *testing.T) {
 	echo := tooltest.Find(t, pool.Tools(), "all__echo")
 	group.Stop(0)
 	start()
-	tooltest.Eventually(t, "calls work again", func() bool {
+	waittest.Until(t, "calls work again", func() bool {
 		_, err := tooltest.Call(t, echo, `{"message":"back"}`)
 		return err == nil
 	})
@@ -104,7 +105,7 @@ func exerciseEverything(t *testing.T, pool *mcp.Pool) {
 		_, err := long.Run(ctx, tool.Call{Args: json.RawMessage(`{"duration":600,"steps":6000}`), Live: &live})
 		done <- err
 	}()
-	tooltest.Eventually(t, "progress shows", func() bool { return strings.Contains(live.String(), "[2/6000]\n") })
+	waittest.Until(t, "progress shows", func() bool { return strings.Contains(live.String(), "[2/6000]\n") })
 	stop()
 	if <-done == nil {
 		t.Error("the stopped call succeeded")

@@ -18,6 +18,7 @@ import (
 	"respool/internal/tool"
 	"respool/internal/tool/mcp"
 	"respool/internal/tool/tooltest"
+	"respool/internal/waittest"
 )
 
 // TestMain lets the test binary stand in for a server's program.
@@ -129,7 +130,7 @@ func reaches(t *testing.T, pool *mcp.Pool, name string, state mcp.State) (found 
 			t.Logf("health: %+v", pool.Health())
 		}
 	}()
-	tooltest.Eventually(t, name+" is "+string(state), func() bool {
+	waittest.Until(t, name+" is "+string(state), func() bool {
 		for _, health := range pool.Health() {
 			if health.Name == name {
 				found = health

@@ -13,6 +13,7 @@ import (
 	"respool/internal/tool"
 	"respool/internal/tool/mcp"
 	"respool/internal/tool/tooltest"
+	"respool/internal/waittest"
 )
 
 func TestEveryPageOfToolsIsOfferedAndCallable(t *testing.T) {
@@ -34,7 +35,7 @@ func TestEveryPageOfToolsIsOfferedAndCallable(t *testing.T) {
 func TestAChangedListOfToolsIsPickedUp(t *testing.T) {
 	overBoth(t, func(t *testing.T, pool *mcp.Pool) {
 		run(t, pool, "s__grow", `{}`)
-		tooltest.Eventually(t, "the new tool is listed", func() bool { return slices.Contains(pool.Health()[0].Tools, "s__grown") })
+		waittest.Until(t, "the new tool is listed", func() bool { return slices.Contains(pool.Health()[0].Tools, "s__grown") })
 		if got := run(t, pool, "s__grown", ``).Output; got != "new" {
 			t.Errorf("got %q", got)
 		}
@@ -51,12 +52,12 @@ func TestProgressIsLiveAndStopReachesTheServer(t *testing.T) {
 			_, err := wait.Run(ctx, tool.Call{Live: &live})
 			done <- err
 		}()
-		tooltest.Eventually(t, "progress shows", func() bool { return live.String() == "[1/4] waiting\n" })
+		waittest.Until(t, "progress shows", func() bool { return live.String() == "[1/4] waiting\n" })
 		stop()
 		if err := <-done; !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
-		tooltest.Eventually(t, "the server knows", func() bool { return run(t, pool, "s__cancelled", `{}`).Output == "1" })
+		waittest.Until(t, "the server knows", func() bool { return run(t, pool, "s__cancelled", `{}`).Output == "1" })
 	})
 }
 

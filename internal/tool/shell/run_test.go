@@ -17,6 +17,7 @@ import (
 	"respool/internal/tool"
 	"respool/internal/tool/shell"
 	"respool/internal/tool/tooltest"
+	"respool/internal/waittest"
 )
 
 func TestACommandReportsItsOutputAndExitCode(t *testing.T) {
@@ -86,7 +87,7 @@ func TestStopKillsTheWholeGroupAndKeepsTheOutput(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || result.Output != "started\n[Exit code 137.]" {
 		t.Errorf("got %q, %v", result.Output, err)
 	}
-	tooltest.Eventually(t, "the background child is gone", func() bool { return len(released) == 1 })
+	waittest.Until(t, "the background child is gone", func() bool { return len(released) == 1 })
 }
 
 func TestATimeoutKillsTheCommand(t *testing.T) {

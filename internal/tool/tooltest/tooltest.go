@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"respool/internal/thread"
 	"respool/internal/tool"
@@ -81,19 +80,6 @@ func Data[T any](t testing.TB, widget *thread.Widget, name string) T {
 		t.Fatal(err)
 	}
 	return data
-}
-
-// Eventually waits for a condition that gives no signal of its own.
-func Eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	deadline, tick := time.After(time.Minute), time.Tick(5*time.Millisecond)
-	for !holds() {
-		select {
-		case <-deadline:
-			t.Fatalf("gave up waiting until %s", what)
-		case <-tick:
-		}
-	}
 }
 
 // Live records live output, and may be read while a call runs.

@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"respool/internal/api"
 	"respool/internal/config"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
 	"respool/internal/thread"
+	"respool/internal/waittest"
 )
 
 // Rig is a server with one agent, and a thread of that agent.
@@ -105,20 +105,6 @@ func (r *Rig) File(name string) string {
 	return string(data)
 }
 
-// Eventually waits for something of which no event tells, such as a file or a process.
-func Eventually(t testing.TB, what string, met func() bool) {
-	t.Helper()
-	poll, limit := time.NewTicker(20*time.Millisecond), time.After(time.Minute)
-	defer poll.Stop()
-	for !met() {
-		select {
-		case <-poll.C:
-		case <-limit:
-			t.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
 // Alive reports whether the process with this id, in text, is running. It needs /proc.
 func Alive(pid string) bool {
 	stat, err := os.ReadFile("/proc/" + strings.TrimSpace(pid) + "/stat")
@@ -163,9 +149,9 @@ func Scenario(t *testing.T, define func(model *llmtest.Server, folder string) co
 	}
 
 	r.Answer(r.Ask(r.ID, "Take your time. [[hang]]"), api.Decision{Allow: new(true)})
-	Eventually(t, "the command to start", func() bool { return strings.HasSuffix(r.File("pid.txt"), "\n") })
+	waittest.Until(t, "the command has started", func() bool { return strings.HasSuffix(r.File("pid.txt"), "\n") })
 	r.Want(r.Stop(), thread.Stopped, `"status":"cancelled"`)
-	Eventually(t, "the command to end", func() bool { return !Alive(r.File("pid.txt")) })
+	waittest.Until(t, "the command has ended", func() bool { return !Alive(r.File("pid.txt")) })
 
 	r.Want(r.Ask(r.ID, "Once more. [[deny]]"), thread.Waiting)
 	r.Restart()
