@@ -49,7 +49,7 @@ func TestRunsAskedForSideBySideStayWithinTheLimit(t *testing.T) {
 func TestTheDaysTokensRefuseEveryWayToAModel(t *testing.T) {
 	s := servertest.Start(t, servertest.Channel+"limits: {dailyTokens: 15}", spendTen)
 	ada := s.Member("Ada")
-	erased, id := ada.API.NewThread(api.NewThread{}), ada.API.NewThread(api.NewThread{})
+	erased, id := ada.API.NewThread(api.NewThread{Title: "One"}), ada.API.NewThread(api.NewThread{Title: "Two"})
 	ada.API.Ask(erased, "one")
 	ada.API.Do(http.MethodDelete, "/api/threads/"+erased, "", nil).Want(200)
 	answered := ada.API.Ask(id, "two")
@@ -89,7 +89,7 @@ func TestALongRunEndsAtTheDaysLimit(t *testing.T) {
 func TestUsageIsCountedForWhoeverAskedAndChartedByPersonModelAndDay(t *testing.T) {
 	s := servertest.Start(t, teamConfig, spendTen)
 	ada, bob := s.Member("=Ada()"), s.Member("Bob")
-	id := bob.API.NewThread(api.NewThread{Workspace: "team"})
+	id := bob.API.NewThread(api.NewThread{Title: "Ours", Workspace: "team"})
 	bob.API.Ask(id, "one")
 	answered := ada.API.Ask(id, "two")
 	ada.API.Post("/api/threads/"+id+"/retry", fmt.Sprintf(`{"message": %q, "model": "main/other"}`, lastOf(answered).ID)).Want(202)
@@ -117,7 +117,7 @@ func TestACopyOfAnAnswerIsNotCountedAgain(t *testing.T) {
 			c.Text("Done")
 		}
 	})
-	id := s.NewThread(api.NewThread{})
+	id := s.NewThread(api.NewThread{Title: "Copied"})
 	s.Post("/api/threads/"+id+"/branch", fmt.Sprintf(`{"at": %d}`, s.Ask(id, "Look").Seq)).Want(202)
 	s.Settled(id)
 	ada := s.Member("Ada")

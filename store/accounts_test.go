@@ -115,9 +115,9 @@ func TestAttemptsAtOnceGetNoMoreThanTheAllowance(t *testing.T) {
 func TestUsageAddsUpBeyond32Bits(t *testing.T) {
 	s, ctx := open(t), t.Context()
 	for range 3 {
-		check(t, s.AddUsage(ctx, "ann", "m", &thread.Usage{Input: 1 << 30, Output: 1}))
+		check(t, s.AddUsage(as(t, "ann"), "m", thread.Usage{Input: 1 << 30, Output: 1}))
 	}
-	check(t, s.AddUsage(ctx, "bob", "m", nil))
+	check(t, s.AddUsage(as(t, "bob"), "m", thread.Usage{}))
 	same(t, len(must(s.Usage(ctx, "", "2000-01-01"))(t)), 2)
 	same(t, must(s.Usage(ctx, "ann", "2000-01-01"))(t)[0].Input, 3<<30)
 	same(t, must(s.TokensToday(ctx, "ann"))(t), 3<<30+3)

@@ -67,15 +67,28 @@ func (s *Store) update(ctx context.Context, id string, create *thread.Thread, gr
 // Append adds events to a message, or to the board when message is empty, and keeps the projections in step.
 func (l *Log) Append(message, source string, payloads ...thread.Payload) error {
 	for _, p := range payloads {
-		e := thread.Event{Seq: l.Thread.Seq + 1, Message: message, Source: source, At: l.tx.now, Data: p}
-		if e.Authored() {
-			e.By = l.by
+		if _, err := l.add(message, source, p); err != nil {
+			return err
 		}
-		if err := errors.Join(l.insert(e), l.project(e), l.charge(e)); err != nil {
-			return fmt.Errorf("append %s: %w", p.Kind(), err)
-		}
-		l.Thread.Apply(e)
 	}
+	return l.touch(message)
+}
+
+// add appends one event. The last one to a message must be followed by touch.
+func (l *Log) add(message, source string, p thread.Payload) (thread.Event, error) {
+	e := thread.Event{Seq: l.Thread.Seq + 1, Message: message, Source: source, At: l.tx.now, Data: p}
+	if e.Authored() {
+		e.By = l.by
+	}
+	if err := errors.Join(l.insert(e), l.project(e)); err != nil {
+		return e, fmt.Errorf("append %s: %w", p.Kind(), err)
+	}
+	l.Thread.Apply(e)
+	return e, nil
+}
+
+// touch notes that the thread's newest event is a message's.
+func (l *Log) touch(message string) error {
 	if message == "" {
 		return nil
 	}

@@ -25,12 +25,14 @@ func (s *Store) AppendDeltas(ctx context.Context, id, message, source string, de
 			return err
 		}
 		log := Log{Thread: thread.Thread{ID: id, Seq: before}, tx: tx, store: s}
-		if err := log.Append(message, source, deltas...); err != nil {
-			return err
-		}
 		events := make([]thread.Event, len(deltas))
 		for i, p := range deltas {
-			events[i] = thread.Event{Seq: before + int64(i) + 1, Message: message, Source: source, At: tx.now, Data: p}
+			if events[i], err = log.add(message, source, p); err != nil {
+				return err
+			}
+		}
+		if err := log.touch(message); err != nil {
+			return err
 		}
 		tx.wake(wake.Detail(id))
 		tx.publish = func() { s.tails.add(id, events) }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"time"
 
 	"respool/internal/thread"
@@ -33,50 +32,18 @@ func (q queries) TokensToday(ctx context.Context, person string) (int, error) {
 		WHERE day = $1 AND person = $2`, Day(time.Now()), person)
 }
 
-// AddUsage counts a model call that no thread's log records. A nil usage is a call that reported nothing.
-func (s *Store) AddUsage(ctx context.Context, person, model string, u *thread.Usage) error {
-	return s.write(ctx, func(tx *tx) error { return tx.addUsage(person, model, u) })
-}
-
-func (t *tx) addUsage(person, model string, u *thread.Usage) error {
+// AddUsage counts a model call for the person in ctx, even if ctx has ended: a call that was stopped has its cost too.
+// Whoever makes a call counts it. The log is not asked, since it lacks some calls and holds copies of others.
+func (s *Store) AddUsage(ctx context.Context, model string, u thread.Usage) error {
 	var call thread.Total
-	call.Add(u)
-	return t.do(`INSERT INTO daily_usage (day, person, model, input_tokens, output_tokens, cost, priced, unpriced) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (day, person, model) DO UPDATE SET input_tokens = daily_usage.input_tokens + $4, output_tokens = daily_usage.output_tokens + $5,
-		cost = daily_usage.cost + $6, priced = daily_usage.priced + $7, unpriced = daily_usage.unpriced + $8`,
-		Day(time.UnixMilli(t.now)), person, model, max(call.Input, 0), max(call.Output, 0), call.Cost, call.Priced, call.Unpriced)
+	call.Add(&u)
+	return s.submit(context.WithoutCancel(ctx), &job{rowLocked: true, run: func(tx *tx) error {
+		return tx.do(`INSERT INTO daily_usage (day, person, model, input_tokens, output_tokens, cost, priced, unpriced) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+			ON CONFLICT (day, person, model) DO UPDATE SET input_tokens = daily_usage.input_tokens + $4, output_tokens = daily_usage.output_tokens + $5,
+			cost = daily_usage.cost + $6, priced = daily_usage.priced + $7, unpriced = daily_usage.unpriced + $8`,
+			Day(time.UnixMilli(tx.now)), actor(ctx), model, max(call.Input, 0), max(call.Output, 0), call.Cost, call.Priced, call.Unpriced)
+	}})
 }
 
 // TokensToday is the query inside a write.
 func (l *Log) TokensToday(person string) (int, error) { return l.tx.TokensToday(l.tx.ctx, person) }
-
-// charge counts a model call for the person whom its run is for. It is not among the
-// projections, because what is imported or copied has used nothing here.
-func (l *Log) charge(e thread.Event) error {
-	var used *thread.Usage
-	switch d := e.Data.(type) {
-	case thread.ModelEnd:
-		used = d.Usage
-	case thread.Summary:
-		used = d.Usage
-	default:
-		return nil
-	}
-	const events = `SELECT ` + eventColumns + ` FROM events WHERE thread = $1`
-	first, err := one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND message = $2 ORDER BY seq LIMIT 1`, l.Thread.ID, e.Message)
-	if err != nil {
-		return err
-	}
-	call, err := one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND message = $2 AND kind = 'model.start' ORDER BY seq DESC LIMIT 1`, l.Thread.ID, e.Message)
-	if errors.Is(err, ErrNotFound) { // a summary can come before a run's first call
-		call, err = one(l.tx.ctx, l.tx.queries, scanEvent, events+` AND kind = 'model.start' ORDER BY seq DESC LIMIT 1`, l.Thread.ID)
-	}
-	if err != nil && !errors.Is(err, ErrNotFound) {
-		return err
-	}
-	model := "unknown"
-	if start, ok := call.Data.(thread.ModelStart); ok {
-		model = start.Channel + "/" + start.Model
-	}
-	return l.tx.addUsage(l.Thread.Person(first.By), model, used)
-}

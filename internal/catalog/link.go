@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"respool/internal/agent/loop"
 	"respool/internal/config"
 	"respool/internal/llm"
 )
@@ -55,13 +56,30 @@ func (l *link) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Event,
 			return
 		}
 		req.Model = model
+		var tally loop.Tally
+		defer l.count(ctx, req, &tally)
 		for event, err := range l.model.Stream(ctx, req) {
+			tally.Note(event, err)
 			if err == nil && event.Kind == llm.EventFinish {
 				l.keepWorkingURL(ctx)
 			}
 			if !yield(event, err) {
 				return
 			}
+		}
+	}
+}
+
+// count adds an attempt to the usage of the person in ctx. Every request to a channel passes here, whatever it is for.
+func (l *link) count(ctx context.Context, req llm.Request, tally *loop.Tally) {
+	c, name := l.catalog, l.channel().Name
+	var info llm.ModelInfo
+	if ch := c.current.Load().channel(name); ch != nil {
+		info = ch.info(req.Model)
+	}
+	if used := tally.Used(req, info); used != nil {
+		if err := c.store.AddUsage(ctx, name+"/"+req.Model, *used); err != nil {
+			c.log.Warn("cannot count a model call", "channel", name, "error", err)
 		}
 	}
 }

@@ -102,6 +102,12 @@ func (c *Catalog) Dictation() (d voice.Dictation, err error) {
 		return d, fault.New(fault.Unavailable, "No channel is set up to transcribe. Choose one in Settings → Voice.")
 	}
 	d = voice.Dictation{Model: cmp.Or(s.voice.TranscriptionModel, config.DefaultTranscriptionModel), Language: s.voice.Language, Mask: s.masker.Text}
+	model := s.voice.DictationChannel + "/" + d.Model
+	d.Spent = func(ctx context.Context, used thread.Usage) {
+		if err := c.store.AddUsage(ctx, model, used); err != nil {
+			c.log.Warn("cannot count a dictation", "error", err)
+		}
+	}
 	d.Endpoint, err = s.endpoint(s.voice.DictationChannel, "/audio/transcriptions")
 	return d, err
 }

@@ -140,6 +140,15 @@ func (c collection[T]) remove(ctx context.Context, id string) error {
 	return nil
 }
 
+// removeAll removes those that the person in ctx may see.
+func (c collection[T]) removeAll(ctx context.Context, parent string) error {
+	records, err := c.records(ctx, parent)
+	for i := 0; i < len(records) && err == nil; i++ {
+		err = c.remove(ctx, records[i].id)
+	}
+	return err
+}
+
 // insist repeats a read and a write until no other write comes between them.
 func insist[T any](try func() (T, error)) (value T, err error) {
 	for range maxConflicts {

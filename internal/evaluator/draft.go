@@ -51,7 +51,7 @@ func (s *Service) Propose(ctx context.Context, threadID, messageID string) ([]st
 		return nil, err
 	}
 	var outcomes []string
-	judge, err := s.judgeOf(ctx, owner(ctx), s.opts.Judge)
+	judge, err := s.judgeOf(ctx, s.opts.Judge)
 	if err == nil {
 		outcomes, err = judge.Propose(ctx, spec, eval.WorkOf(c.answers...))
 	}

@@ -107,7 +107,8 @@ func (t *trial) judge(ctx context.Context) error {
 	if err := t.save(ctx); err != nil {
 		return err
 	}
-	judge, err := t.judgeOf(ctx, t.run.Owner, t.run.Judge)
+	ctx = as(ctx, t.run.Owner) // whose tokens these are
+	judge, err := t.judgeOf(ctx, t.run.Judge)
 	if err == nil {
 		t.report.Judgement, err = judge.Score(ctx, t.spec, t.report.Work)
 	}

@@ -24,7 +24,11 @@ func (m *Manager) askForTitle(ctx context.Context, t thread.Thread) error {
 	if err != nil || first.Text == "" {
 		return err
 	}
-	title, err := m.agents.Title(ctx, t, first.Text)
+	asker, err := m.behalf(ctx, t, first)
+	if err != nil {
+		return err
+	}
+	title, err := m.agents.Title(asker, t, first.Text)
 	if err != nil || title == "" {
 		return err
 	}

@@ -125,6 +125,7 @@ func (c *call) respond(ctx context.Context) error {
 		start.System = c.told.Instructions
 	}
 	c.due, a.responding, c.lastEvent = false, true, time.Now()
+	c.meter.begin(a.by)
 	c.provider.Respond()
 	_, err := c.record(ctx, a.message, start)
 	return err
@@ -208,6 +209,7 @@ func (c *call) silence() {
 
 // responded logs the end of a response, and starts the tools that it asks for.
 func (c *call) responded(ctx context.Context, r realtime.Response) error {
+	c.count(ctx, r)
 	a := c.answer
 	if a == nil || !a.responding {
 		return nil

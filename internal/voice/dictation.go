@@ -13,16 +13,23 @@ import (
 
 	"respool/internal/fault"
 	"respool/internal/run"
+	"respool/internal/thread"
 	"respool/internal/voice/realtime"
 )
 
-const dictationTimeout = 2 * time.Minute
+const (
+	dictationTimeout = 2 * time.Minute
+	// audioPerToken is a tenth of a second as the page records it, in bytes.
+	audioPerToken = 3200
+)
 
 // Dictation is an OpenAI-compatible transcription endpoint.
 type Dictation struct {
 	Endpoint        realtime.Endpoint
 	Model, Language string
 	Mask            func(string) string
+	// Spent is told what a recording has used, unless the provider turned it away.
+	Spent func(context.Context, thread.Usage)
 }
 
 // Transcribe returns the words of a WAV recording, which is kept nowhere.
@@ -32,14 +39,20 @@ func (d Dictation) Transcribe(ctx context.Context, wav []byte) (string, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, dictationTimeout)
 	defer cancel()
-	text, err := d.post(ctx, wav)
+	text, used, err := d.post(ctx, wav)
+	if used.Input+used.Output == 0 {
+		used = realtime.Usage{Input: max(len(wav)/audioPerToken, 1), Output: thread.EstimateTokens(text)}
+	}
+	if err == nil || ctx.Err() != nil {
+		d.Spent(ctx, thread.Usage{Input: used.Input, Output: used.Output})
+	}
 	if err != nil {
 		_, err = explain(err, "transcription", d.Mask)
 	}
 	return strings.TrimSpace(text), err
 }
 
-func (d Dictation) post(ctx context.Context, wav []byte) (string, error) {
+func (d Dictation) post(ctx context.Context, wav []byte) (text string, used realtime.Usage, err error) {
 	// Writing to memory cannot fail.
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
@@ -55,21 +68,24 @@ func (d Dictation) post(ctx context.Context, wav []byte) (string, error) {
 
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, d.Endpoint.URL, &body)
 	if err != nil {
-		return "", err
+		return "", used, err
 	}
 	req.Header = d.Endpoint.Header.Clone()
 	req.Header.Set("Content-Type", form.FormDataContentType())
 	res, err := realtime.Client().Do(req)
 	if err != nil {
-		return "", err
+		return "", used, err
 	}
 	defer res.Body.Close()
 	if res.StatusCode != http.StatusOK {
-		return "", &realtime.Refusal{Status: res.StatusCode, Message: realtime.Explanation(res.Body)}
+		return "", used, &realtime.Refusal{Status: res.StatusCode, Message: realtime.Explanation(res.Body)}
 	}
-	var reply struct{ Text *string }
+	var reply struct {
+		Text  *string
+		Usage realtime.Usage
+	}
 	if json.NewDecoder(io.LimitReader(res.Body, run.MaxText)).Decode(&reply) != nil || reply.Text == nil {
-		return "", &realtime.Refusal{Status: res.StatusCode}
+		return "", used, &realtime.Refusal{Status: res.StatusCode}
 	}
-	return *reply.Text, nil
+	return *reply.Text, reply.Usage, nil
 }

@@ -40,6 +40,7 @@ type session struct {
 	turns  []*turn // those without a final transcript, oldest first
 	answer *answer
 	worked chan work
+	meter  meter
 }
 
 func newSession() *session {
@@ -55,6 +56,7 @@ func (c *call) converse(ctx context.Context) (err error) {
 		if !errors.Is(err, errDropped) {
 			unwritten = c.lastWords(last)
 		}
+		c.count(last, realtime.Response{})
 		c.provider.Close()
 		if err := errors.Join(unwritten, c.abandon(last, errors.Is(err, errDropped) && ctx.Err() == nil)); err != nil {
 			c.Log.Debug("a session's end was not logged", "thread", c.Thread.ID, "error", err)
@@ -130,6 +132,9 @@ func (c *call) receive(ctx context.Context, e realtime.Event) error {
 	case realtime.HeardDelta, realtime.HeardDone, realtime.HeardFailed:
 		return c.transcribe(ctx, e)
 	case realtime.AudioDelta, realtime.SaidDelta, realtime.TextDelta, realtime.ItemDone:
+		if e.Type != realtime.AudioDelta {
+			c.meter.written.Add(e.Delta)
+		}
 		c.gather(e)
 	case realtime.ResponseDone:
 		return c.responded(ctx, e.Response)

@@ -110,6 +110,7 @@ func (r *run) call(ctx context.Context, connector Connector) error {
 	stopped := context.Cause(asking)
 	abort(nil)
 	out.close(stopped != nil)
+	out.count(ctx, cmp.Or(r.def.Model, r.def.Name), thread.EstimateTokens(request.Transcript(), request.Text), err != nil && stopped == nil)
 	switch {
 	case stopped != nil:
 		return stopped

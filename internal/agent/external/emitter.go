@@ -31,6 +31,7 @@ type Emitter struct {
 	tasks     []thread.AgentTask
 	end       thread.ModelEnd
 	totalCost *float64
+	written   thread.Estimate
 }
 
 // Text adds to the answer.
@@ -41,7 +42,10 @@ func (e *Emitter) Thought(delta string) { e.delta(thread.ReasoningDelta{}, delta
 
 func (e *Emitter) delta(block thread.Delta, text string) {
 	if text != "" {
-		e.work(func() { e.emit(block.With(strings.ToValidUTF8(text, "\uFFFD"))) })
+		e.work(func() {
+			e.written.Add(text)
+			e.emit(block.With(strings.ToValidUTF8(text, "\uFFFD")))
+		})
 	}
 }
 

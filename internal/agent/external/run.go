@@ -159,6 +159,7 @@ func (r *run) prompt(ctx context.Context, prompt Prompt, number int) error {
 	}
 	r.charge(out)
 	r.save()
+	out.count(ctx, r.def.Name, thread.EstimateTokens(prompt.Text), err != nil && stopped == nil)
 	if stopped != nil || err == nil {
 		if err := r.sink.Emit(out.end); err != nil && stopped == nil {
 			return err

@@ -3,7 +3,6 @@ package loop
 import (
 	"math"
 	"slices"
-	"unicode/utf8"
 
 	"respool/internal/attach"
 	"respool/internal/llm"
@@ -19,22 +18,9 @@ const (
 	minPDFTokens, maxPDFTokens, pdfBytesPerToken = 1000, 20_000, 50
 )
 
-// textTokens counts a token for every four ASCII characters, for every two
-// Cyrillic or accented ones, and for each Chinese one.
-func textTokens(s string) int {
-	quarters := 0
-	for _, r := range s {
-		switch {
-		case r < utf8.RuneSelf:
-			quarters++
-		case r < 0x800:
-			quarters += 2
-		default:
-			quarters += 4
-		}
-	}
-	return (quarters + 3) / 4
-}
+func textTokens(s string) int { return thread.EstimateTokens(s) }
+
+func pdfTokens(size int) int { return min(max(size/pdfBytesPerToken, minPDFTokens), maxPDFTokens) }
 
 func fixedTokens(req llm.Request) int {
 	n := textTokens(req.System)
@@ -52,7 +38,7 @@ func messageTokens(m *thread.Message) int {
 		case attach.KindImage:
 			n += imageTokens
 		case attach.KindPDF:
-			n += min(max(int(a.Size)/pdfBytesPerToken, minPDFTokens), maxPDFTokens)
+			n += pdfTokens(int(a.Size))
 		case attach.KindText:
 			n += int(a.Size) / bytesPerToken
 		}

@@ -11,7 +11,6 @@ import (
 
 	"respool/internal/eval"
 	"respool/internal/llm"
-	"respool/internal/thread"
 )
 
 // timeLimit covers the retries and the failover of one question.
@@ -29,8 +28,6 @@ type Judge struct {
 	Chain    llm.Chain
 	NoStream bool
 	Info     llm.ModelInfo // of the chain's first model
-	// Spent is told of each reply, also of one that is of no use. It may be nil.
-	Spent func(model string, usage thread.Usage)
 }
 
 // Score judges the work against the case's outcomes. A reply that does not score each of them is an error.
@@ -80,22 +77,11 @@ func (j Judge) ask(ctx context.Context, system string, c eval.Spec, w eval.Work)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		err = fmt.Errorf("it gave no answer in %.0f minutes", timeLimit.Minutes())
 	}
-	if err == nil && j.Spent != nil {
-		j.Spent(modelOf(reply), j.usage(reply))
-	}
 	return reply, err
 }
 
 func modelOf(reply llm.Reply) string {
 	return strings.TrimSuffix(reply.Attempt.Channel+"/"+reply.Attempt.Model, "/")
-}
-
-func (j Judge) usage(reply llm.Reply) thread.Usage {
-	u := thread.Usage(reply.Usage)
-	if u.Cost == nil && reply.Attempt.Channel == j.Chain.Targets[0].Channel && j.Info.InputPrice != nil && j.Info.OutputPrice != nil {
-		u.Cost = new((float64(u.Input)**j.Info.InputPrice + float64(u.Output)**j.Info.OutputPrice) / 1e6)
-	}
-	return u
 }
 
 // budget is in bytes. At two a token, dense JSON still leaves room for the reply.

@@ -38,6 +38,7 @@ type Provider struct {
 	sessions   queue[*Session]
 	recordings []Recording
 	dictated   string
+	reported   map[string]int
 	lifetime   time.Duration
 	// refusal is an HTTP status, and rejection an error that answers a session's settings.
 	refusal, refused  int
@@ -92,6 +93,11 @@ func (p *Provider) SetLifetime(d time.Duration) { p.change(func() { p.lifetime =
 // Dictate sets the words of every recording.
 func (p *Provider) Dictate(text string) { p.change(func() { p.dictated = text }) }
 
+// ReportForDictation sets the usage that comes with the words of every recording.
+func (p *Provider) ReportForDictation(input, output int) {
+	p.change(func() { p.reported = map[string]int{"input_tokens": input, "output_tokens": output} })
+}
+
 // Recordings returns those that have been transcribed.
 func (p *Provider) Recordings() []Recording {
 	return read(p.monitor, func() []Recording { return p.recordings })
@@ -138,6 +144,10 @@ func (p *Provider) transcribe(w http.ResponseWriter, r *http.Request) {
 	wav, _ := io.ReadAll(file) // a short file fails the test that reads it
 	p.change(func() {
 		p.recordings = append(p.recordings, Recording{r.PostForm, wav})
-		_ = json.NewEncoder(w).Encode(map[string]string{"text": p.dictated}) // the client may have gone
+		reply := struct {
+			Text  string         `json:"text"`
+			Usage map[string]int `json:"usage,omitempty"`
+		}{p.dictated, p.reported}
+		_ = json.NewEncoder(w).Encode(reply) // the client may have gone
 	})
 }
