@@ -31,7 +31,12 @@ func (s *Store) ExpireUploads(ctx context.Context, before time.Time) error {
 	if err != nil || !due {
 		return err
 	}
-	return s.erase(ctx, func(tx *tx) error { return tx.do(`DELETE`+expired, before.UnixMilli()) })
+	return s.erase(ctx, inLog, func(tx *tx) error { return tx.do(`DELETE`+expired, before.UnixMilli()) })
+}
+
+// EraseUploads erases a person's uploads that no message carries.
+func (s *Store) EraseUploads(ctx context.Context, person string) error {
+	return s.erase(ctx, inLog, func(tx *tx) error { return tx.do(`DELETE FROM blobs WHERE thread IS NULL AND uploader = $1`, person) })
 }
 
 // Blob reads a file of a thread, or an upload when threadID is empty.

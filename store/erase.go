@@ -5,14 +5,33 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"respool/internal/thread"
 )
 
-// TopicErased is woken when a deletion has left traces for Scrub.
+// TopicErased is woken when a deletion could not finish with its traces, and leaves them for a later Scrub.
 const TopicErased = "/erased"
 
 // A row of entries says that there are traces, so that they are not forgotten in a crash.
 const tracesKind = "traces"
+
+// traces says where deleted text is still to be found. It is the value of that row.
+type traces string
+
+const (
+	inIndexAndLog traces = ""
+	inLog         traces = "log"
+)
+
+// tracesOf goes by the fact that only chats are in the search index.
+func tracesOf(purpose thread.Purpose) traces {
+	if purpose == thread.ForChat {
+		return inIndexAndLog
+	}
+	return inLog
+}
 
 const (
 	// scrubWait is how long a deletion waits for its traces to go. A small database needs far less.
@@ -22,29 +41,30 @@ const (
 )
 
 // erase runs a deletion, and starts on its traces.
-func (s *Store) erase(ctx context.Context, fn func(*tx) error) error {
+func (s *Store) erase(ctx context.Context, left traces, fn func(*tx) error) error {
 	err := s.write(ctx, func(tx *tx) error {
 		if err := fn(tx); err != nil {
 			return err
 		}
-		return tx.noteTraces()
+		return tx.noteTraces(left)
 	})
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, scrubWait)
 	defer cancel()
-	_ = s.Scrub(ctx) // the deletion stands, and whoever watches TopicErased goes on
+	if s.Scrub(ctx) != nil { // the deletion stands
+		s.Wakes.Wake(TopicErased)
+	}
 	return nil
 }
 
 // PostgreSQL's autovacuum does its own scrubbing.
-func (t *tx) noteTraces() error {
+func (t *tx) noteTraces(left traces) error {
 	if t.node != nil {
 		return nil
 	}
-	t.wake(TopicErased)
-	return t.do(`INSERT INTO entries (kind, name, value, created_at) VALUES ($1, $2, '', $3)`, tracesKind, NewID(), t.now)
+	return t.do(`INSERT INTO entries (kind, name, value, created_at) VALUES ($1, $2, $3, $4)`, tracesKind, NewID(), string(left), t.now)
 }
 
 // Scrub removes from SQLite's files what is left of deleted threads. secure_delete has zeroed their pages, but the
@@ -59,20 +79,22 @@ func (s *Store) Scrub(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	traces, err := s.Entries(ctx, tracesKind)
-	if err != nil || len(traces) == 0 {
+	noted, err := s.Entries(ctx, tracesKind)
+	if err != nil || len(noted) == 0 {
 		return err
 	}
-	for _, index := range []string{"title_terms", "message_terms"} {
-		if err := s.merge(ctx, index); err != nil {
-			return fmt.Errorf("merge %s: %w", index, err)
+	if slices.ContainsFunc(noted, func(e Entry) bool { return traces(e.Value) == inIndexAndLog }) {
+		for _, index := range []string{"title_terms", "message_terms"} {
+			if err := s.merge(ctx, index); err != nil {
+				return fmt.Errorf("merge %s: %w", index, err)
+			}
 		}
 	}
 	if err := s.emptyLog(ctx); err != nil {
 		return err
 	}
 	return s.write(ctx, func(tx *tx) error {
-		for _, e := range traces {
+		for _, e := range noted {
 			if err := tx.do(`DELETE FROM entries WHERE kind = $1 AND name = $2`, e.Kind, e.Name); err != nil {
 				return err
 			}

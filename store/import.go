@@ -152,7 +152,7 @@ func (l *Log) restore(events []thread.Event, deadline time.Time) ([]thread.Event
 // finishImport undoes what old events should not do to the row, and shows it.
 func (l *Log) finishImport(given thread.Thread) error {
 	l.Thread.State, l.Thread.Archived, l.Thread.UpdatedAt = thread.Idle, given.Archived, max(l.Thread.UpdatedAt, given.UpdatedAt)
-	return l.tx.saveThread(l.Thread)
+	return errors.Join(l.tx.saveThread(l.Thread), l.tx.do(`UPDATE threads SET imported_at = $2 WHERE id = $1`, l.Thread.ID, l.tx.now))
 }
 
 // renumber makes events follow a seq. An approval's id is its request's seq, so decisions change too.

@@ -3,6 +3,7 @@ package store_test
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"respool/internal/search"
 	"respool/internal/thread"
@@ -72,4 +73,11 @@ func TestWhatACrashLeftOfAnImportIsDiscarded(t *testing.T) {
 		}
 		return errors.New("crashed")
 	})
+}
+
+func TestAnImportedThreadIsAsOldAsItsImport(t *testing.T) {
+	db, began := open(t), time.Now()
+	check(t, importInParts(t, db, func() error { return nil }))
+	same(t, must(db.Expire(t.Context(), began))(t), 0)
+	same(t, must(db.Expire(t.Context(), time.Now().Add(time.Hour)))(t), 1)
 }

@@ -71,3 +71,13 @@ func TestAThreadWhoseLogCannotBeReadSpoilsNoOtherWrite(t *testing.T) {
 		}
 	}
 }
+
+func TestATailGetsTheDeltasAsTheyAreStored(t *testing.T) {
+	_, s := onSQLite(t)
+	id := newThread(t, s)
+	start := add(t, s, id, "a", thread.RunStart{}, thread.TextStart{}).Seq
+	tail := s.Tail(id)
+	defer tail.Close()
+	check(t, s.AppendDeltas(t.Context(), id, "a", "assistant", []thread.Payload{thread.TextDelta{Text: "x"}, thread.TextDelta{Text: "y"}}))
+	same(t, tail.Take(), must(s.Events(t.Context(), id, start, 9))(t))
+}

@@ -89,7 +89,11 @@ func (t *tx) saveThread(th thread.Thread) error {
 
 // DeleteThread erases a thread with its events and blobs.
 func (s *Store) DeleteThread(ctx context.Context, id string) error {
-	return s.erase(ctx, func(tx *tx) error {
+	left := inIndexAndLog
+	if t, err := s.Thread(ctx, id); err == nil { // a purpose never changes
+		left = tracesOf(t.Purpose)
+	}
+	return s.erase(ctx, left, func(tx *tx) error {
 		if _, err := tx.Admit(context.WithoutCancel(ctx), id); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ func (s *Store) DeleteIdleThreads(ctx context.Context, purpose thread.Purpose, b
 	if err != nil || len(ids) == 0 {
 		return err
 	}
-	return s.erase(ctx, func(tx *tx) error {
+	return s.erase(ctx, tracesOf(purpose), func(tx *tx) error {
 		for _, id := range ids {
 			tx.wake(id)
 			if err := tx.do(`DELETE`+idle+` AND id = $3`, purpose, before.UnixMilli(), id); err != nil {
@@ -28,9 +28,10 @@ func (s *Store) DeleteIdleThreads(ctx context.Context, purpose thread.Purpose, b
 // expiryBatch keeps each write of Expire short.
 const expiryBatch = 20
 
-// Expire erases the chats that have been quiet since before a time and are not pinned, and returns how many.
+// Expire erases the chats that have been here and quiet since before a time and are not pinned, and returns how many.
+// It leaves their traces for Scrub.
 func (s *Store) Expire(ctx context.Context, before time.Time) (total int, err error) {
-	const expired = `purpose = '' AND NOT pinned AND status = 'idle' AND updated_at < $1`
+	const expired = `purpose = '' AND NOT pinned AND status = 'idle' AND updated_at < $1 AND imported_at < $1`
 	for {
 		var ids []string
 		err := s.write(ctx, func(tx *tx) (err error) {
@@ -41,7 +42,7 @@ func (s *Store) Expire(ctx context.Context, before time.Time) (total int, err er
 				return err
 			}
 			tx.wake(append(ids, TopicThreads)...)
-			return tx.noteTraces()
+			return tx.noteTraces(inIndexAndLog)
 		})
 		if err != nil || len(ids) == 0 {
 			return total, err

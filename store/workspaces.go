@@ -40,7 +40,7 @@ func (s *Store) SaveWorkspace(ctx context.Context, w thread.Workspace) error {
 
 // DeleteWorkspace erases a workspace with its threads.
 func (s *Store) DeleteWorkspace(ctx context.Context, id string) error {
-	return s.erase(ctx, func(tx *tx) error {
+	return s.erase(ctx, inIndexAndLog, func(tx *tx) error {
 		tx.wake(TopicSettings, TopicThreads)
 		return tx.change(ErrNotFound, `DELETE FROM workspaces WHERE id = $1`, id)
 	})
