@@ -17,7 +17,6 @@ import (
 )
 
 // Location names a database that need not be open: the PostgreSQL one at URL or, without that, the SQLite file at Path.
-// What is copied from or to either passes through the folder of Path.
 type Location struct{ Path, URL string }
 
 // sqliteEntry is the SQLite database's name in an archive.
@@ -82,16 +81,15 @@ func sqliteVersion(ctx context.Context, path string) (version int64, err error) 
 }
 
 // Dump adds the database, as it stands at one moment, to an archive. Servers can go on using it meanwhile.
-func (l Location) Dump(ctx context.Context, archive *zip.Writer) error {
+// SQLite is first copied to the folder scratch, which Dump makes and the caller removes.
+func (l Location) Dump(ctx context.Context, archive *zip.Writer, scratch string) error {
 	if l.URL != "" {
 		return l.dumpPostgres(ctx, archive)
 	}
-	scratch, err := os.MkdirTemp(filepath.Dir(l.Path), "respool.db-copy")
-	if err != nil {
+	if err := os.Mkdir(scratch, 0o700); err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	err = readSQLite(l.Path, func(db *sql.DB) error {
+	err := readSQLite(l.Path, func(db *sql.DB) error {
 		_, err := db.ExecContext(ctx, `VACUUM INTO $1`, filepath.Join(scratch, sqliteEntry))
 		return err
 	})

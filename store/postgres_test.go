@@ -79,7 +79,7 @@ func startDuringBackup(t *testing.T, db database) {
 		defer cancel()
 		other, err := db.connect(ctx)
 		started = err == nil && other.Close() == nil
-	})))))
+	}))), ""))
 	same(t, started, true)
 }
 

@@ -61,20 +61,29 @@ func (in Installation) Write(ctx context.Context, path string) error {
 	return in.write(ctx, path)
 }
 
-func (in Installation) write(ctx context.Context, path string) error {
+func (in Installation) write(ctx context.Context, path string) (err error) {
 	if _, err := os.Stat(filepath.Join(in.Dir, kept[0])); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is not the data folder of a Respool server; choose it with --data", in.Dir)
 	}
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists already; choose another name", path)
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".backup-*.tmp")
+	forDatabase, err := newScratch(in.Dir)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
+	defer func() { err = errors.Join(err, forDatabase.remove()) }()
+	forFile, err := newScratch(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, forFile.remove()) }()
+	file, err := os.OpenFile(forFile.path("backup.part"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
 	archive := zip.NewWriter(file)
-	if err = in.location().Dump(ctx, archive); err == nil {
+	if err = in.location().Dump(ctx, archive, forDatabase.path("database")); err == nil {
 		err = in.addFiles(archive)
 	}
 	if err := errors.Join(err, archive.SetComment(comment), archive.Close(), file.Sync(), file.Close()); err != nil {

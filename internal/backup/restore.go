@@ -34,18 +34,18 @@ func (in Installation) Restore(ctx context.Context, path string, replace bool) (
 	if _, err := os.Stat(in.location().Path); err == nil && in.Database == "" && !replace {
 		return "", ErrInUse
 	}
-	staging, err := os.MkdirTemp(in.Dir, "respool.db-restore")
+	staging, err := newScratch(in.Dir)
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(staging)
-	if err := unpack(archive, staging); err != nil {
+	defer func() { err = errors.Join(err, staging.remove()) }()
+	if err := unpack(archive, staging.dir); err != nil {
 		return "", fmt.Errorf("read the backup: %w", err)
 	}
-	if err := (store.Location{Path: filepath.Join(staging, databaseFile), URL: in.Database}).Restore(ctx, archive); err != nil {
+	if err := (store.Location{Path: staging.path(databaseFile), URL: in.Database}).Restore(ctx, archive); err != nil {
 		return "", err
 	}
-	return in.swap(staging)
+	return in.swap(staging.dir)
 }
 
 func unpack(archive fs.FS, dir string) error {

@@ -87,7 +87,7 @@ var rules = []rule{
 		"internal/seal", "internal/thread", "internal/wake",
 	}},
 	{packages: "internal/tool/...", may: []string{"internal/netguard", "internal/thread", "internal/tool/proc"}},
-	{packages: "internal/upkeep", may: []string{"store"}},
+	{packages: "internal/upkeep", may: []string{"store", "internal/backup"}},
 	{packages: "internal/voice/...", may: []string{"store", "internal/board", "internal/run", "internal/thread", "internal/tool"}},
 
 	// These drive the built binary.

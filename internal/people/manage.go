@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"respool/internal/account"
 	"respool/internal/fault"
@@ -13,6 +14,9 @@ import (
 
 // maxLimit keeps a limit within what every database and JSON reader holds.
 const maxLimit = 1 << 40
+
+// cancelWait is how long a removal waits for eval runs to end.
+const cancelWait = 5 * time.Second
 
 // SetProfile changes the caller's name and email address. Only someone with no password can do without the address.
 func (s *Service) SetProfile(ctx context.Context, name, email string) (err error) {
@@ -83,7 +87,8 @@ func checkLimit(field string, n int) error {
 	return nil
 }
 
-// Remove shuts someone out and stops their work. Their threads are kept, except the private ones if erase is set. It can be called again.
+// Remove shuts someone out and stops their work. What they have is kept, unless erase is set: then only their threads in
+// shared workspaces are. It can be called again.
 func (s *Service) Remove(ctx context.Context, id string, erase bool) error {
 	if _, err := s.Managed(ctx, id); err != nil {
 		return err
@@ -93,14 +98,36 @@ func (s *Service) Remove(ctx context.Context, id string, erase bool) error {
 	}
 	s.Log.Info("person removed", "person", id, "erase", erase, "by", account.From(ctx).ID)
 	ctx = account.AsServer(context.WithoutCancel(ctx))
+	s.cancelEvals(ctx, id)
 	if err := s.stopWork(ctx, id); err != nil || !erase {
 		return err
 	}
-	threads, err := s.Store.PrivateThreads(ctx, id)
+	return s.erase(ctx, id)
+}
+
+// cancelEvals does not let an eval storage that is down hold up a removal. The trials of someone who is removed fail anyway.
+func (s *Service) cancelEvals(ctx context.Context, person string) {
+	ctx, cancel := context.WithTimeout(ctx, cancelWait)
+	defer cancel()
+	if err := s.Evals.CancelAll(ctx, person); err != nil {
+		s.Log.Warn("cannot cancel a removed person's eval runs", "person", person, "error", err)
+	}
+}
+
+func (s *Service) erase(ctx context.Context, person string) error {
+	evalsLeft := s.Evals.EraseAll(ctx, person)
+	threads, err := s.Store.PrivateThreads(ctx, person)
 	for _, threadID := range threads {
 		err = errors.Join(err, orGone(s.Runs.Delete(ctx, threadID), nil))
 	}
-	return err
+	// This comes last, because it also takes the evals' text out of the database's files.
+	if err = errors.Join(err, s.Store.EraseUploads(ctx, person)); err != nil {
+		return err
+	}
+	if f, ok := errors.AsType[*fault.Error](evalsLeft); ok {
+		return fault.New(f.Code, "Their threads were erased, but their evals were not. Erase again later. %s", f.Message)
+	}
+	return evalsLeft
 }
 
 // stopWork cancels the queued messages first, because stopping a run would start the next.
@@ -125,7 +152,7 @@ func (s *Service) stopWork(ctx context.Context, person string) error {
 	return nil
 }
 
-// Restore lets someone who was removed sign in again, with the threads that were kept.
+// Restore lets someone who was removed sign in again, with what was kept.
 func (s *Service) Restore(ctx context.Context, id string) error {
 	if _, err := s.Managed(ctx, id); err != nil {
 		return err

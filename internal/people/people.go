@@ -23,6 +23,12 @@ type Runs interface {
 	Delete(ctx context.Context, threadID string) error
 }
 
+// Evals is what it takes to end and erase a person's evals.
+type Evals interface {
+	CancelAll(ctx context.Context, person string) error
+	EraseAll(ctx context.Context, person string) error
+}
+
 // Options is what a Service works with.
 type Options struct {
 	Store *store.Store
@@ -36,8 +42,9 @@ type Options struct {
 // Service keeps people, their credentials and their limits.
 type Service struct {
 	Options
-	// Runs must be set before anyone is changed or removed.
-	Runs Runs
+	// Runs and Evals must be set before anyone is changed or removed.
+	Runs  Runs
+	Evals Evals
 
 	link    string
 	hashing chan struct{}

@@ -18,6 +18,7 @@ import (
 	"respool/handlers"
 	"respool/internal/account"
 	"respool/internal/agent/tour"
+	"respool/internal/backup"
 	"respool/internal/board"
 	"respool/internal/catalog"
 	"respool/internal/cli"
@@ -102,14 +103,14 @@ func Serve(ctx context.Context, opts cli.ServeOptions, p Process) (err error) {
 	defer runs.Close()
 	evals := newEvaluator(opts.Config, db, dir, runs, cat, team, log)
 	defer evals.Close()
-	team.Runs = runs
+	team.Runs, team.Evals = runs, evals
 	addr := listener.Addr().(*net.TCPAddr)
 	boards.Runs, boards.URL = runs, localURL(addr)+handlers.BoardPath
 	if err := runs.Recover(ctx); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	evals.Resume()
-	defer upkeep.Start(db, time.Duration(opts.Config.RetentionDays)*24*time.Hour, log)()
+	defer upkeep.Start(db, backup.Installation{Dir: opts.DataDir}, time.Duration(opts.Config.RetentionDays)*24*time.Hour, log)()
 
 	ctx, shutdown := context.WithCancel(ctx)
 	defer shutdown()

@@ -1,27 +1,32 @@
-// Package upkeep does the database's chores: it expires old threads and unsent uploads, and finishes erasing deleted ones.
+// Package upkeep does the server's chores: it expires old threads and unsent uploads, finishes erasing deleted ones,
+// and removes the copies that killed backups have left.
 package upkeep
 
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
+	"respool/internal/backup"
 	"respool/store"
 )
 
 const (
 	expiryPeriod = time.Hour
 	retryDelay   = time.Minute
+	sweepPeriod  = time.Minute
 	// uploadLifetime is how long an upload that no message carries is kept.
 	uploadLifetime = 7 * 24 * time.Hour
 )
 
 // Start does the chores now and whenever they are due, until stop is called. A retention of zero keeps threads for ever.
-func Start(db *store.Store, retention time.Duration, log *slog.Logger) (stop func()) {
+func Start(db *store.Store, data backup.Installation, retention time.Duration, log *slog.Logger) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	erased, ended := db.Wakes.Watch(store.TopicErased), make(chan struct{})
-	go func() {
-		defer close(ended)
+	erased := db.Wakes.Watch(store.TopicErased)
+	var workers sync.WaitGroup
+	workers.Go(func() { keepSweeping(ctx, data, log) })
+	workers.Go(func() {
 		defer erased.Close()
 		for ctx.Err() == nil {
 			pause := expiryPeriod
@@ -35,8 +40,20 @@ func Start(db *store.Store, retention time.Duration, log *slog.Logger) (stop fun
 			case <-ctx.Done():
 			}
 		}
-	}()
-	return func() { cancel(); <-ended }
+	})
+	return func() { cancel(); workers.Wait() }
+}
+
+func keepSweeping(ctx context.Context, data backup.Installation, log *slog.Logger) {
+	for ctx.Err() == nil {
+		if err := data.Sweep(); err != nil {
+			log.Warn("cannot remove what a killed backup has left", "error", err)
+		}
+		select {
+		case <-time.After(sweepPeriod):
+		case <-ctx.Done():
+		}
+	}
 }
 
 func chores(ctx context.Context, db *store.Store, retention time.Duration, log *slog.Logger) error {

@@ -1,0 +1,67 @@
+package backup
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	scratchPrefix = "respool.db-scratch"
+	scratchLock   = "lock"
+)
+
+// scratch is a folder for copies that are not yet in place. Its maker holds a lock in it, which the
+// system releases however that process ends, so a sweep can tell one that was left behind.
+type scratch struct {
+	dir  string
+	lock *flock.Flock
+}
+
+// newScratch makes one in parent, after sweeping there.
+func newScratch(parent string) (scratch, error) {
+	_ = sweep(parent) // what cannot be removed is no reason to go without a backup
+	dir, err := os.MkdirTemp(parent, scratchPrefix)
+	if err != nil {
+		return scratch{}, err
+	}
+	s := scratchAt(dir)
+	_ = s.lock.Lock() // on a file system without locks, a sweep gets none either and leaves the folder
+	return s, nil
+}
+
+func scratchAt(dir string) scratch {
+	return scratch{dir, flock.New(filepath.Join(dir, scratchLock), flock.SetFlag(os.O_CREATE|os.O_RDWR))}
+}
+
+func (s scratch) path(name string) string { return filepath.Join(s.dir, name) }
+
+// remove unlocks first, because Windows removes no file that is open.
+func (s scratch) remove() error { return errors.Join(s.lock.Unlock(), os.RemoveAll(s.dir)) }
+
+// sweep removes from a folder what backups and restores that were killed have left in it.
+func sweep(parent string) error {
+	entries, err := os.ReadDir(parent)
+	for _, e := range entries {
+		if !e.IsDir() || !strings.HasPrefix(e.Name(), scratchPrefix) {
+			continue
+		}
+		s := scratchAt(filepath.Join(parent, e.Name()))
+		// One that holds no copy yet may be so new that its maker has still to lock it.
+		if held, _ := os.ReadDir(s.dir); len(held) == 0 || len(held) == 1 && held[0].Name() == scratchLock {
+			continue
+		}
+		if abandoned, _ := s.lock.TryLock(); abandoned {
+			err = errors.Join(err, s.remove())
+		}
+	}
+	return ignoreMissing(err)
+}
+
+// Sweep removes the copies that killed backups and restores have left in the data folder.
+func (in Installation) Sweep() error {
+	return errors.Join(sweep(in.Dir), sweep(filepath.Join(in.Dir, folder)))
+}
