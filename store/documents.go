@@ -30,7 +30,16 @@ func (d Documents) Get(ctx context.Context, kind, id string) (storage.Doc, error
 
 // List implements storage.Storage.
 func (d Documents) List(ctx context.Context, kind, parent string) ([]storage.Doc, error) {
-	query, args := selectDocuments, []any{kind}
+	return d.list(ctx, selectDocuments, kind, parent)
+}
+
+// Revisions implements storage.Storage.
+func (d Documents) Revisions(ctx context.Context, kind, parent string) ([]storage.Doc, error) {
+	return d.list(ctx, `SELECT kind, id, parent, revision, NULL FROM eval_documents WHERE kind = $1`, kind, parent)
+}
+
+func (d Documents) list(ctx context.Context, query, kind, parent string) ([]storage.Doc, error) {
+	args := []any{kind}
 	if parent != "" {
 		query, args = query+` AND parent = $2`, append(args, parent)
 	}

@@ -41,10 +41,9 @@ func (s *Service) CasesByID(ctx context.Context, ids []string) ([]eval.Case, err
 }
 
 func (s *Service) findCases(ctx context.Context, ids []string) (cases []eval.Case, gone []string, err error) {
-	const few = 8 // beyond which one list is quicker than a read of each
 	known := map[string]eval.Case{}
 	var all []eval.Case
-	if len(ids) > few {
+	if len(ids) > fewReads {
 		all, err = s.cases.list(ctx, "")
 	}
 	if err != nil {
@@ -56,7 +55,7 @@ func (s *Service) findCases(ctx context.Context, ids []string) (cases []eval.Cas
 	cases = []eval.Case{}
 	for _, id := range ids {
 		c, ok := known[id]
-		if len(ids) <= few {
+		if len(ids) <= fewReads {
 			if c, err = s.cases.get(ctx, id); err != nil && !missing(err) {
 				return nil, nil, err
 			}
@@ -195,7 +194,7 @@ func (s *Service) dropVersions(ctx context.Context, ids []string) error {
 	if err != nil || len(gone) == 0 {
 		return err
 	}
-	runs, err := s.runs.list(ctx, "")
+	runs, err := s.history.list(ctx, "")
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func (s *Service) roomFor(ctx context.Context, r eval.Run) error {
 	if limit == 0 || account.From(ctx).ID == "" {
 		return nil
 	}
-	runs, err := s.runs.list(ctx, "")
+	runs, err := s.history.list(ctx, "")
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package evaluator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -21,13 +22,13 @@ const (
 // Run returns a run as it stands.
 func (s *Service) Run(ctx context.Context, id string) (eval.Run, error) { return s.runs.get(ctx, id) }
 
-// Runs lists a benchmark's runs, or all runs, newest first.
+// Runs lists a benchmark's runs, or all runs, newest first. Their cases and trials must not be changed.
 func (s *Service) Runs(ctx context.Context, benchmarkID string) ([]eval.Run, error) {
 	if benchmarkID != "" && !storage.IsKey(benchmarkID) {
 		return []eval.Run{}, nil
 	}
-	runs, err := s.runs.list(ctx, benchmarkID)
-	slices.SortStableFunc(runs, func(a, b eval.Run) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	runs, err := s.history.list(ctx, benchmarkID)
+	slices.SortFunc(runs, func(a, b eval.Run) int { return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.ID, b.ID)) })
 	return runs, err
 }
 

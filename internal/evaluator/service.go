@@ -55,7 +55,8 @@ type Service struct {
 	runs            collection[eval.Run]
 	reports         collection[eval.Report]
 	// active names the runs that have not ended, so that a start need not read them all.
-	active collection[struct{}]
+	active  collection[struct{}]
+	history history
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -77,6 +78,7 @@ func New(opts Options) *Service {
 		reports:    collection[eval.Report]{opts.Storage, "reports", "report", func(r eval.Report) string { return r.Owner }, nil},
 		active:     collection[struct{}]{opts.Storage, "active-runs", "run", func(struct{}) string { return "" }, nil},
 	}
+	s.history.runs, s.history.known = s.runs, map[string]record[eval.Run]{}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	opts.Catalog.StageTrials(s.stage)
 	return s

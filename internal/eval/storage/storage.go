@@ -27,6 +27,8 @@ type Storage interface {
 	Get(ctx context.Context, kind, id string) (Doc, error)
 	// List returns the documents of a kind by id. An empty parent means all of them.
 	List(ctx context.Context, kind, parent string) ([]Doc, error)
+	// Revisions is List without the bodies.
+	Revisions(ctx context.Context, kind, parent string) ([]Doc, error)
 	// Put stores all the documents or none, and gives each its new Revision. It returns ErrConflict if a new one exists
 	// already, or a stored one has changed or gone since its Revision was read.
 	Put(ctx context.Context, docs ...*Doc) error

@@ -54,7 +54,20 @@ func (f *Folder) Get(_ context.Context, kind, id string) (doc storage.Doc, err e
 }
 
 // List implements storage.Storage.
-func (f *Folder) List(_ context.Context, kind, parent string) (docs []storage.Doc, err error) {
+func (f *Folder) List(_ context.Context, kind, parent string) ([]storage.Doc, error) {
+	return f.list(kind, parent, f.read)
+}
+
+// Revisions implements storage.Storage. It has to read each file, but need neither check nor keep it.
+func (f *Folder) Revisions(_ context.Context, kind, parent string) ([]storage.Doc, error) {
+	return f.list(kind, parent, func(d *storage.Doc) error {
+		text, err := os.ReadFile(filepath.Join(f.dir, path(*d)))
+		d.Revision = revision(text)
+		return err
+	})
+}
+
+func (f *Folder) list(kind, parent string, fill func(*storage.Doc) error) (docs []storage.Doc, err error) {
 	if !storage.IsKey(kind) || parent != "" && !storage.IsKey(parent) {
 		return nil, nil
 	}
@@ -63,7 +76,7 @@ func (f *Folder) List(_ context.Context, kind, parent string) (docs []storage.Do
 			return err
 		}
 		for i := range docs {
-			if err := f.read(&docs[i]); err != nil {
+			if err := fill(&docs[i]); err != nil {
 				return err
 			}
 		}

@@ -123,6 +123,20 @@ func (ix *Index) fetch(ctx context.Context, keys []string) (map[string]storage.D
 
 // List implements storage.Storage.
 func (ix *Index) List(ctx context.Context, kind, parent string) ([]storage.Doc, error) {
+	return ix.search(ctx, kind, parent, `true`)
+}
+
+// Revisions implements storage.Storage.
+func (ix *Index) Revisions(ctx context.Context, kind, parent string) ([]storage.Doc, error) {
+	docs, err := ix.search(ctx, kind, parent, `["kind", "id", "parent"]`)
+	for i := range docs {
+		docs[i].Body = nil // a recent write comes whole
+	}
+	return docs, err
+}
+
+// search lists documents with the fields of source that are asked for, in JSON.
+func (ix *Index) search(ctx context.Context, kind, parent, fields string) ([]storage.Doc, error) {
 	if !storage.IsKey(kind) || parent != "" && !storage.IsKey(parent) {
 		return nil, nil
 	}
@@ -140,7 +154,7 @@ func (ix *Index) List(ctx context.Context, kind, parent string) ([]storage.Doc, 
 		}
 		err := ix.do(ctx, http.MethodPost, "/_search", fmt.Appendf(nil, `{"size": %d, "query": {"bool": {"filter": [%s]}},
 			"sort": [{"id": {"order": "asc", "unmapped_type": "keyword"}}], "search_after": [%q], "seq_no_primary_term": true,
-			"track_total_hits": false}`, pageSize, filter, after), &reply)
+			"track_total_hits": false, "_source": %s}`, pageSize, filter, after, fields), &reply)
 		if err != nil && !isRefusal(err, noIndex) {
 			return nil, err
 		}

@@ -71,6 +71,12 @@ func wantListed(t *testing.T, s storage.Storage, kind, parent string, want ...*s
 	describe := func(d storage.Doc) string {
 		return strings.Join([]string{d.Kind, d.Parent, d.ID, d.Revision, canonical(t, d.Body)}, " ")
 	}
+	revisions, err := s.Revisions(t.Context(), kind, parent)
+	if err != nil || !slices.EqualFunc(revisions, listed, func(r, l storage.Doc) bool {
+		return r.Kind == l.Kind && r.ID == l.ID && r.Parent == l.Parent && r.Revision == l.Revision && r.Body == nil
+	}) {
+		t.Fatalf("the %d revisions are not those of the %d documents: %v", len(revisions), len(listed), err)
+	}
 	for i, w := range want {
 		read, err := s.Get(t.Context(), kind, w.ID)
 		if err != nil {
