@@ -72,7 +72,7 @@ func connect(ctx context.Context, w wire, options Options) (*conn, error) {
 	})
 	disarm := context.AfterFunc(ctx, abort)
 	c.session, err = client.Connect(ctx, opened{raw}, nil)
-	if !disarm() {
+	if !disarm() || ctx.Err() != nil { // a context is done a moment before it runs its AfterFunc
 		err = context.Cause(ctx)
 	}
 	if err != nil {
