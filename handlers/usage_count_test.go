@@ -10,7 +10,7 @@ import (
 	"respool/internal/llm/llmtest"
 	"respool/internal/llm/wiretest"
 	"respool/internal/server/servertest"
-	"respool/internal/tool/tooltest"
+	"respool/internal/waittest"
 )
 
 // hundredTokens is a text that is estimated at so many.
@@ -49,7 +49,7 @@ func TestAnAnswerThatIsStoppedOrDeletedBeforeItsEndCounts(t *testing.T) {
 	ada.Post("/api/threads/"+stopped+"/stop", "").Want(200)
 	wantEstimate(t, ada, 1, 10_000, 200)
 	ada.Do(http.MethodDelete, "/api/threads/"+begin(), "", nil).Want(200)
-	tooltest.Eventually(t, "the deleted answer is counted", func() bool { return usedBy(ada).Calls == 2 })
+	waittest.Until(t, "the deleted answer is counted", func() bool { return usedBy(ada).Calls == 2 })
 	wantEstimate(t, ada, 2, 20_000, 400)
 	ada.Post("/api/threads/"+stopped+"/messages", `{"id": "m", "text": "Again"}`).Want(429, "your limit is 15,000")
 }
@@ -87,7 +87,7 @@ func TestATitleCountsForWhoeverWroteFirst(t *testing.T) {
 	ada, bob := s.Member("Ada").API, s.Member("Bob").API
 	id := bob.NewThread(api.NewThread{Workspace: "team"})
 	ada.Ask(id, "one")
-	tooltest.Eventually(t, "the title is counted", func() bool { return usedBy(ada).Calls == 2 })
+	waittest.Until(t, "the title is counted", func() bool { return usedBy(ada).Calls == 2 })
 	if got := [2]api.DailyUsage{usedBy(ada), usedBy(s.Client)}; got[0].Input != 47 || got[0].Output != 5 || got[1] != got[0] {
 		t.Errorf("Ada and everyone have used %+v", got)
 	}

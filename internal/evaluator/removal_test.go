@@ -11,7 +11,7 @@ import (
 	"respool/internal/eval"
 	"respool/internal/llm/llmtest"
 	st "respool/internal/server/servertest"
-	"respool/internal/tool/tooltest"
+	"respool/internal/waittest"
 )
 
 // inAFile reports whether any file in a folder has a text.
@@ -57,7 +57,7 @@ func TestRemovalCancelsAPersonsEvalsAndKeepsThemUnlessTheyAreErased(t *testing.T
 			for _, list := range []string{cases, benchmarks, runs, reports} {
 				ada.Get(list).Want(http.StatusOK, `"total":0`)
 			}
-			tooltest.Eventually(t, "their text has gone", func() bool { return !inAFile(s.Data, "adamarker") })
+			waittest.Until(t, "their text has gone", func() bool { return !inAFile(s.Data, "adamarker") })
 			owner.Get(reports+"/"+kept.ID).Want(http.StatusOK, "ownermarker")
 			owner.Get(cases+"/"+kept.CaseID+"/versions/1").Want(http.StatusOK, "ownermarker")
 		})

@@ -13,7 +13,7 @@ import (
 	"respool/internal/backup"
 	"respool/internal/llm/llmtest"
 	"respool/internal/server/servertest"
-	"respool/internal/tool/tooltest"
+	"respool/internal/waittest"
 )
 
 // heldBackup starts a backup as a process of its own, which copies the database and then waits for ever at a pipe among the evals.
@@ -26,7 +26,7 @@ func heldBackup(t *testing.T, data, target string) (kill func()) {
 	cmd.Env = []string{"BACKUP_OF=" + data, "BACKUP_TO=" + target}
 	succeed(t, cmd.Start())
 	var pipe *os.File
-	tooltest.Eventually(t, "the backup has come to the pipe", func() bool {
+	waittest.Until(t, "the backup has come to the pipe", func() bool {
 		pipe, _ = os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0)
 		return pipe != nil
 	})
@@ -62,7 +62,7 @@ func TestWhatAKilledBackupLeftIsRemovedAndWhatARunningOneHasIsNot(t *testing.T) 
 
 	kill()
 	s.Restart()
-	tooltest.Eventually(t, "the copy has gone", func() bool { return !onDisk(s.Data, "doomedmarker") })
+	waittest.Until(t, "the copy has gone", func() bool { return !onDisk(s.Data, "doomedmarker") })
 	folderCommand(t, 0, "second.zip", "backup", filepath.Join(target, "second.zip"), "--data", s.Data)
 	wantFiles(2)
 }
