@@ -79,6 +79,9 @@ func (o outside) Run(ctx context.Context, turn agent.Turn, sink agent.Sink) erro
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return fmt.Errorf("read the thread's session: %w", err)
 	}
+	if s.conn != nil && s.through != r.link.Through {
+		s.disconnect() // the session has gone on through another node, and this process would answer from what it last knew
+	}
 	for lost := false; ; {
 		msg, err := sink.Message()
 		if err != nil {

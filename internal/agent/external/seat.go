@@ -17,6 +17,7 @@ type seat struct {
 	turn     chan struct{}
 	target   Target
 	conn     Conn // nil when not connected
+	through  string // the last message that the session has seen by way of conn
 	programs *launcher
 	idle     *time.Timer
 	unwatch  context.CancelFunc

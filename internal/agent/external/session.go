@@ -73,6 +73,7 @@ func (r *run) delivered() {
 }
 
 func (r *run) save() {
+	r.seat.through = r.link.Through
 	if err := r.pool.opts.Store.AdvanceAgentSession(context.Background(), r.link); err != nil {
 		r.pool.opts.Log.Warn("cannot record how far an agent's session has come", "thread", r.link.Thread, "error", err)
 	}

@@ -30,10 +30,22 @@ type Rig struct {
 // Start runs a server whose workspace is dir, with the agents. The thread has the first.
 func Start(t testing.TB, dir string, agents ...config.Agent) *Rig {
 	t.Helper()
-	text := servertest.Channel + "workspaces: " + servertest.JSON([]config.Workspace{{Name: "work", Dir: dir}}) + "\nagents: " + servertest.JSON(agents)
+	return StartOn(t, "", dir, agents...)
+}
+
+// StartOn is Start on the PostgreSQL database at a URL, if that is not empty.
+func StartOn(t testing.TB, database, dir string, agents ...config.Agent) *Rig {
+	t.Helper()
+	text := servertest.Channel + "database: " + servertest.JSON(database) + "\nworkspaces: " + servertest.JSON([]config.Workspace{{Name: "work", Dir: dir}}) + "\nagents: " + servertest.JSON(agents)
 	r := &Rig{Server: servertest.Start(t, text, llmtest.Say("The built-in answer.")), Dir: dir, t: t}
 	r.ID = r.NewThread(api.NewThread{Agent: agents[0].Name})
 	return r
+}
+
+// OtherNode runs another server on the same database, for the same thread.
+func (r *Rig) OtherNode() *Rig {
+	r.t.Helper()
+	return &Rig{Server: r.Beside(), Dir: r.Dir, ID: r.ID, t: r.t}
 }
 
 // Last returns the thread's newest answer.
