@@ -706,7 +706,7 @@ paths:
       summary: Remove someone
       description: For admins.
       parameters:
-        - {name: erase, in: query, schema: {type: boolean}, description: Also erase their threads}
+        - {name: erase, in: query, schema: {type: boolean}, description: Also erase their private threads and their evals}
       responses:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Error"}

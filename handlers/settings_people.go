@@ -144,7 +144,7 @@ func (h *handlers) confirmRemoval(c echo.Context) error {
 		return err
 	}
 	if p.Removed {
-		return h.dialog(c, "Erase the threads of "+p.Name+"?", settings.ConfirmRemoval(p))
+		return h.dialog(c, "Erase the threads and evals of "+p.Name+"?", settings.ConfirmRemoval(p))
 	}
 	return h.dialog(c, "Remove "+p.Name+"?", settings.ConfirmRemoval(p))
 }
@@ -156,7 +156,7 @@ func (h *handlers) removePerson(c echo.Context) error {
 	}
 	did := "Removed"
 	if p.Removed {
-		did = "Erased the private threads of"
+		did = "Erased the private threads and evals of"
 	}
 	return h.finish(c, settings.PeopleURL, did, p.Name, h.People.Remove(ctx(c), p.ID, c.FormValue("erase") == "true"))
 }

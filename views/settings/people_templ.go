@@ -286,9 +286,9 @@ func People(me account.Person, present []Teammate, invited []account.Invitation,
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var12 string
-				templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Erase the threads of " + p.Name).Resolve(ctx)
+				templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Erase the threads and evals of " + p.Name).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/people.templ`, Line: 86, Col: 124}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/people.templ`, Line: 86, Col: 134}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var12)
 				if templ_7745c5c3_Err != nil {
@@ -823,12 +823,12 @@ func ConfirmRemoval(p account.Person) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p.Removed {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 63, "<input type=\"hidden\" name=\"erase\" value=\"true\"><p>Their private threads are erased for good. Those in shared workspaces stay.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 63, "<input type=\"hidden\" name=\"erase\" value=\"true\"><p>Their private threads and their evals are erased for good. Their threads in shared workspaces stay.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 64, "<p>They are signed out at once. Their runs stop, and their API tokens and share links end.</p><p class=\"soft small\">Their threads in shared workspaces stay. Their private threads are kept, and nobody can open them unless you restore this person.</p><label class=\"choice\"><input type=\"checkbox\" name=\"erase\" value=\"true\"> Erase their private threads for good</label>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 64, "<p>They are signed out at once. Their runs stop, and their API tokens and share links end.</p><p class=\"soft small\">Their threads in shared workspaces stay. Their private threads and their evals are kept, and nobody can open them unless you restore this person.</p><label class=\"choice\"><input type=\"checkbox\" name=\"erase\" value=\"true\"> Erase their private threads and evals for good</label>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

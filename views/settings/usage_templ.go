@@ -110,7 +110,7 @@ func Usage(r UsageReport) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = heading("Usage", "Tokens as the models report them. Days end at midnight UTC.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = heading("Usage", "Tokens as the models report them, or else estimated. Days end at midnight UTC.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
