@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"respool/internal/api"
+	"respool/internal/people"
 	"respool/store"
 	"respool/views/settings"
 )
@@ -41,6 +42,9 @@ func (h *handlers) apiSubscribe(c echo.Context) error {
 		return err
 	}
 	if err := h.Push.Subscribe(ctx(c), store.Subscription{Endpoint: body.Endpoint, PublicKey: body.Keys.P256dh, Auth: body.Keys.Auth}); err != nil {
+		return err
+	}
+	if err := h.Store.TieSubscription(ctx(c), people.CredentialID(ctx(c)), body.Endpoint); err != nil {
 		return err
 	}
 	if h.sessions.GetString(ctx(c), keyPush) != body.Endpoint {

@@ -250,6 +250,19 @@ func TestTurningOffRenewingAndSigningOutEndASubscription(t *testing.T) {
 	}
 }
 
+func TestADeviceThatAnotherSignsOutLosesItsSubscription(t *testing.T) {
+	s := servertest.Start(t, config, obey(nil))
+	lost, _ := subscribe(t, s, nil)
+	kept, laptop := subscribe(t, s, nil)
+	laptop.Submit("/settings/devices/sign-out").Want(303)
+	s.Ask(newThread(s), "news")
+	wantBodies(t, kept, "news")
+	s.Restart() // which sends whatever is left
+	if n := lost.Requests.Load(); n != 0 {
+		t.Errorf("%d went to the device that was signed out", n)
+	}
+}
+
 func TestEndpointsMustBePublicHTTPS(t *testing.T) {
 	s := servertest.Start(t, servertest.Channel, nil)
 	device := pushtest.New(t, serverKey(s), nil)
