@@ -5,17 +5,9 @@ import (
 	"errors"
 )
 
-// TopicSharedValues is woken when one of them changes.
-const TopicSharedValues = "/shared-values"
-
 // SharedValue returns a value that all nodes see alike, or ErrNotFound.
 func (q queries) SharedValue(ctx context.Context, name string) ([]byte, error) {
 	return one(ctx, q, scanValue[[]byte], `SELECT value FROM shared_values WHERE name = $1`, name)
-}
-
-// SetSharedValue stores what SharedValue returns.
-func (s *Store) SetSharedValue(ctx context.Context, name string, value []byte) error {
-	return s.submit(ctx, &job{rowLocked: true, run: func(tx *tx) error { return tx.setSharedValue(name, value) }})
 }
 
 // AgreeOnValue stores what decide makes of a shared value, which is nil at first. No other node
@@ -41,7 +33,6 @@ func (s *Store) AgreeOnValue(ctx context.Context, name string, decide func(store
 }
 
 func (t *tx) setSharedValue(name string, value []byte) error {
-	t.wake(TopicSharedValues)
 	return t.do(`INSERT INTO shared_values (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2`, name, value)
 }
 

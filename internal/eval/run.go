@@ -189,8 +189,3 @@ func (s Stats) Decided() int { return s.Passed + s.Failed }
 
 // PassRate is the share of the decided trials that passed, from 0 to 1. An error is neither a pass nor a failure.
 func (s Stats) PassRate() float64 { return float64(s.Passed) / float64(max(s.Decided(), 1)) }
-
-// MeanDuration is the time that a decided trial took.
-func (s Stats) MeanDuration() time.Duration {
-	return time.Duration(s.DurationMs/int64(max(s.Decided(), 1))) * time.Millisecond
-}
