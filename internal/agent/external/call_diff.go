@@ -1,0 +1,63 @@
+package external
+
+import (
+	"os"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"respool/internal/thread"
+	"respool/internal/tool"
+)
+
+// maxDiffed is the size of the largest file that is read to show an edit in its place.
+const maxDiffed = 1 << 20
+
+// diff shows the edits, or is nil without any. Before they are made, it sets a fragment in its place in the file.
+func (c *Call) diff(dir string, made bool) *thread.Widget {
+	if len(c.Edits) == 0 {
+		return nil
+	}
+	args := fields(c.Args)
+	everywhere := string(args["replace_all"]) == "true" || string(args["replaceAll"]) == "true"
+	var patch strings.Builder
+	for _, e := range c.Edits {
+		if e.Patch != "" {
+			patch.WriteString(strings.TrimSuffix(e.Patch, "\n") + "\n")
+			continue
+		}
+		path := relative(dir, e.Path)
+		from, to := "a/"+path, "b/"+path
+		before, after := e.Old, e.New
+		var whole string
+		if !made {
+			whole = current(dir, path)
+		}
+		switch {
+		case before == "" && whole == "":
+			from = "/dev/null"
+		case before == "":
+			before = whole
+		case strings.Count(whole, before) == 1, everywhere && strings.Contains(whole, before):
+			before, after = whole, strings.ReplaceAll(whole, before, after)
+		case !strings.HasSuffix(before, "\n"): // a fragment is not the end of its file
+			before, after = before+"\n", after+"\n"
+		}
+		patch.WriteString(udiff.Unified(from, to, before, after))
+	}
+	return tool.Diff{Path: relative(dir, c.Edits[0].Path), Patch: strings.ToValidUTF8(patch.String(), "\uFFFD")}.Widget()
+}
+
+// current returns what a small file in the folder holds, and "" for any other.
+func current(dir, path string) string {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = root.Close() }()
+	if info, err := root.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxDiffed {
+		return ""
+	}
+	data, _ := root.ReadFile(path)
+	return string(data)
+}

@@ -1,0 +1,58 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"respool/internal/account"
+	"respool/internal/config"
+	"respool/internal/fault"
+	"respool/internal/thread"
+)
+
+// Check refuses a choice that names an unknown preset, channel or agent, or an agent that the person may not use.
+// Any model of a known channel is accepted.
+func (c *Catalog) Check(ctx context.Context, choice thread.Choice) error {
+	s := c.current.Load()
+	ch, model := s.split(choice.Model)
+	switch {
+	case choice.Agent != "" && c.builtin(choice.Agent) == nil && s.agent(choice.Agent) == nil:
+		return fault.New(fault.Invalid, "There is no agent named “%s”.", choice.Agent)
+	case choice.Preset != "" && s.preset(choice.Preset) == nil:
+		return fault.New(fault.Invalid, "There is no preset named “%s”.", choice.Preset)
+	case choice.Model != "" && ch == nil:
+		return fault.New(fault.Invalid, "No channel offers “%s”. Name a model as channel/model.", choice.Model)
+	case model != "" && (config.Model{ID: model}).Validate() != nil:
+		return fault.New(fault.Invalid, "A model's name must be plain text on one line.")
+	}
+	return c.MayUse(ctx, choice)
+}
+
+// Prefer stores the preset and model that the person wants in a workspace. An agent is chosen for one thread only.
+func (c *Catalog) Prefer(ctx context.Context, workspaceID string, choice thread.Choice) error {
+	w, err := c.Workspace(ctx, workspaceID)
+	if err != nil {
+		return err
+	}
+	if err := c.Check(ctx, choice); err != nil {
+		return err
+	}
+	return c.store.SetPreference(ctx, cmp.Or(account.From(ctx).ID, account.Owner), w.ID, choice)
+}
+
+// Preference returns what Prefer stored, without a preset or channel that has been deleted since.
+func (c *Catalog) Preference(ctx context.Context, workspaceID string) (thread.Choice, error) {
+	choice, err := c.store.Preference(ctx, cmp.Or(account.From(ctx).ID, account.Owner), workspaceID)
+	if err != nil {
+		return choice, fmt.Errorf("read the choice for a workspace: %w", err)
+	}
+	s := c.current.Load()
+	if s.preset(choice.Preset) == nil {
+		choice.Preset = ""
+	}
+	if ch, _ := s.split(choice.Model); ch == nil {
+		choice.Model = ""
+	}
+	return choice, nil
+}
