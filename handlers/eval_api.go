@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"encoding/json"
-	"errors"
 	"maps"
 	"net/http"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"respool/internal/eval"
-	"respool/internal/fault"
 )
 
 // caseImportRoute takes a larger body than other routes.
@@ -136,9 +134,4 @@ func overlay[T any](value T, given fields) (T, error) {
 		return value, err
 	}
 	return decodeBody[T](data)
-}
-
-func isFault(err error, code fault.Code) bool {
-	f, ok := errors.AsType[*fault.Error](err)
-	return ok && f.Code == code
 }

@@ -48,7 +48,7 @@ func (h *handlers) apiChangeBenchmark(c echo.Context) error {
 		return err
 	}
 	stored, absent := h.Evals.Benchmark(ctx(c), c.Param("id"))
-	if absent != nil && (!isFault(absent, fault.NotFound) || given["name"] == nil || given["testCaseIds"] == nil) {
+	if absent != nil && (!fault.Is(absent, fault.NotFound) || given["name"] == nil || given["testCaseIds"] == nil) {
 		return absent
 	}
 	b, err := overlay(stored, given)

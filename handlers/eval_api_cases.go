@@ -55,7 +55,7 @@ func (h *handlers) apiChangeCase(c echo.Context) error {
 		return err
 	}
 	stored, absent := h.Evals.Case(ctx(c), c.Param("id"))
-	if absent != nil && (!isFault(absent, fault.NotFound) || given["name"] == nil || given["initialPrompt"] == nil || given["version"] != nil) {
+	if absent != nil && (!fault.Is(absent, fault.NotFound) || given["name"] == nil || given["initialPrompt"] == nil || given["version"] != nil) {
 		return absent
 	}
 	next, err := overlay(stored, given)

@@ -65,7 +65,7 @@ func (h *handlers) saveBenchmark(c echo.Context) error {
 		b.ID = f.Get("id")
 	}
 	saved, err := h.Evals.SaveBenchmark(ctx(c), b)
-	if e.ID == "" && isFault(err, fault.NotFound) {
+	if e.ID == "" && fault.Is(err, fault.NotFound) {
 		saved, err = h.Evals.CreateBenchmark(ctx(c), b)
 	}
 	if err == nil {

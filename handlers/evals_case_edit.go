@@ -140,7 +140,7 @@ func (h *handlers) caseSource(c echo.Context, e *evals.CaseEditor) (spec eval.Sp
 func (h *handlers) storeCase(c echo.Context, e *evals.CaseEditor, spec eval.Spec) (eval.Case, error) {
 	if e.ID == "" {
 		saved, err := h.Evals.CreateCase(ctx(c), e.Get("id"), spec)
-		if isFault(err, fault.Conflict) {
+		if fault.Is(err, fault.Conflict) {
 			return h.Evals.SaveCase(ctx(c), eval.Case{ID: e.Get("id"), Spec: spec})
 		}
 		return saved, err
@@ -150,7 +150,7 @@ func (h *handlers) storeCase(c echo.Context, e *evals.CaseEditor, spec eval.Spec
 		return eval.Case{}, err
 	}
 	saved, err := h.Evals.SaveCase(ctx(c), eval.Case{ID: e.ID, Version: int(version), Spec: spec})
-	if !isFault(err, fault.Conflict) {
+	if !fault.Is(err, fault.Conflict) {
 		return saved, err
 	}
 	newest, err := h.Evals.Case(ctx(c), e.ID)

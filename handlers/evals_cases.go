@@ -42,7 +42,7 @@ func (h *handlers) showCase(c echo.Context) (err error) {
 	if page.Case, err = h.caseAt(c, c.Param("id"), c.QueryParam("version")); err != nil {
 		return err
 	}
-	if page.Versions, err = h.Evals.CaseVersions(ctx(c), c.Param("id")); err != nil && !isFault(err, fault.NotFound) {
+	if page.Versions, err = h.Evals.CaseVersions(ctx(c), c.Param("id")); err != nil && !fault.Is(err, fault.NotFound) {
 		return err
 	}
 	if err == nil && len(page.Versions) == 0 { // a file that was written by hand has none until it is run

@@ -33,7 +33,7 @@ func (h *handlers) reportPage(c echo.Context, id string) (page evals.ReportPage,
 	}
 	page.Zone = zone(c)
 	version, err := h.Evals.CaseVersion(ctx(c), page.CaseID, page.CaseVersion)
-	if isFault(err, fault.NotFound) { // a client's report may name any case
+	if fault.Is(err, fault.NotFound) { // a client's report may name any case
 		return page, nil
 	}
 	page.Case = &version

@@ -63,7 +63,7 @@ func (h *handlers) previousRun(c echo.Context, r eval.Run) (string, error) {
 // cancelEvalRun does not mind that the run has just ended by itself.
 func (h *handlers) cancelEvalRun(c echo.Context) error {
 	if err := h.Evals.Cancel(ctx(c), c.Param("id")); err != nil {
-		if r, unread := h.Evals.Run(ctx(c), c.Param("id")); !isFault(err, fault.Conflict) || unread != nil || r.Status.Active() {
+		if r, unread := h.Evals.Run(ctx(c), c.Param("id")); !fault.Is(err, fault.Conflict) || unread != nil || r.Status.Active() {
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -32,7 +31,7 @@ func (h *handlers) workspace(c echo.Context) (catalog.Workspace, error) {
 	}
 	last := h.sessions.GetString(ctx(c), keyWorkspace)
 	w, err := h.Catalog.Workspace(ctx(c), last)
-	if f, ok := errors.AsType[*fault.Error](err); ok && f.Code == fault.NotFound {
+	if fault.Is(err, fault.NotFound) {
 		h.forget(c, last)
 		return h.Catalog.Workspace(ctx(c), "")
 	}

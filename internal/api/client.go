@@ -43,12 +43,6 @@ func (c *Client) URL() string { return c.locate() }
 // Close drops the idle connections.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-// IsCode reports whether the server refused with that code.
-func IsCode(err error, code fault.Code) bool {
-	f, ok := errors.AsType[*fault.Error](err)
-	return ok && f.Code == code
-}
-
 // open sends a request, and returns the response if it is a success.
 func (c *Client) open(ctx context.Context, method, path, contentType string, body io.Reader) (*http.Response, error) {
 	base := c.locate()

@@ -135,7 +135,7 @@ func (f *evalFlags) evaluate(ctx context.Context, s *session, request eval.Reque
 func cancelRun(ctx context.Context, c *api.Client, id string) (eval.Run, error) {
 	ctx, cancel := context.WithTimeout(ctx, farewell)
 	defer cancel()
-	if err := c.CancelRun(ctx, id); err != nil && !api.IsCode(err, fault.Conflict) {
+	if err := c.CancelRun(ctx, id); err != nil && !fault.Is(err, fault.Conflict) {
 		return eval.Run{ID: id}, err
 	}
 	run, err := c.Run(ctx, id)

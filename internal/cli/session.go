@@ -49,7 +49,7 @@ func (p Program) client(cmd *cobra.Command, run func(ctx context.Context, s *ses
 		s.Progress("")
 		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 			err = exitError{status: exitInterrupted}
-		} else if api.IsCode(err, fault.Unauthorized) {
+		} else if fault.Is(err, fault.Unauthorized) {
 			err = errors.New("the server does not accept the token; check RESPOOL_TOKEN")
 		} else if err == nil {
 			err = s.Out.Failure()
@@ -185,7 +185,7 @@ func (s *session) thread(ctx context.Context, arg, workspace string) (api.Thread
 }
 
 func noSuchThread(err error, id string) error {
-	if api.IsCode(err, fault.NotFound) {
+	if fault.Is(err, fault.NotFound) {
 		return fmt.Errorf("there is no thread %q; \"respool threads\" lists them", id)
 	}
 	return err

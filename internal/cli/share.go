@@ -88,7 +88,7 @@ func (s *session) readPassword(ctx context.Context) (password string, err error)
 
 func revoke(ctx context.Context, s *session, id string) error {
 	switch err := s.server.Revoke(ctx, id); {
-	case api.IsCode(err, fault.NotFound):
+	case fault.Is(err, fault.NotFound):
 		return fmt.Errorf("there is no link %q; \"respool share --list\" lists them", id)
 	case err != nil:
 		return err

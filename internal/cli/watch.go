@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"respool/internal/api"
 	"respool/internal/cli/follow"
 	"respool/internal/fault"
 )
@@ -44,7 +43,7 @@ func explainWaiting(s *session, id string, err error) error {
 	if _, ok := errors.AsType[*follow.WaitingError](err); ok {
 		return exitError{exitWaiting, fmt.Errorf("%w; decide with \"respool watch %s\" (it takes --yes and --no), or at %s", err, id, s.server.ThreadURL(id))}
 	}
-	if api.IsCode(err, fault.NotFound) {
+	if fault.Is(err, fault.NotFound) {
 		return fmt.Errorf("thread %s was deleted", id)
 	}
 	return err

@@ -1,7 +1,10 @@
 // Package fault marks the errors whose text is meant for the person who caused them.
 package fault
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Code says what kind of mistake it was. The API sends it as error.code.
 type Code string
@@ -31,4 +34,10 @@ func (e *Error) Error() string { return e.Message }
 // New returns an *Error. The message is made of whole sentences.
 func New(code Code, format string, args ...any) error {
 	return &Error{code, fmt.Sprintf(format, args...)}
+}
+
+// Is reports whether err is, or wraps, a fault with the code.
+func Is(err error, code Code) bool {
+	f, ok := errors.AsType[*Error](err)
+	return ok && f.Code == code
 }

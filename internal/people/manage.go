@@ -141,7 +141,7 @@ func (s *Service) stopWork(ctx context.Context, person string) error {
 			} else if !queued && !w.Queued {
 				failed = s.Runs.Stop(ctx, w.Thread)
 			}
-			if f, ok := errors.AsType[*fault.Error](failed); !ok || f.Code != fault.Conflict { // it has had its turn since
+			if !fault.Is(failed, fault.Conflict) { // it has had its turn since
 				err = errors.Join(err, orGone(failed, nil))
 			}
 		}

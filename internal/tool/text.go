@@ -16,6 +16,14 @@ func Title(words ...string) string {
 	return line
 }
 
+// AppendLine puts line after text, on a line of its own.
+func AppendLine(text, line string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text + line
+	}
+	return text + "\n" + line
+}
+
 // Head returns at most the first n bytes of text, without splitting a character.
 func Head(text string, n int) string {
 	if len(text) <= n {

@@ -98,7 +98,7 @@ func (e *Emitter) settle(c *call) {
 	result := thread.ToolResult{Call: c.id, Status: c.Status, Output: shorten(cmp.Or(c.Output, c.live.String()))}
 	switch {
 	case e.asking.Err() != nil && (c.Status == thread.StepFailed || c.runs() && c.ExitCode == nil):
-		result.Status, result.Output = thread.StepCancelled, lines(result.Output, toldStopped)
+		result.Status, result.Output = thread.StepCancelled, tool.AppendLine(result.Output, toldStopped)
 	case c.runs():
 		result.Widget = tool.Terminal{Command: c.Command, Output: result.Output, ExitCode: c.ExitCode}.Widget()
 		if c.ExitCode != nil && *c.ExitCode != 0 {
@@ -119,7 +119,7 @@ func (e *Emitter) settle(c *call) {
 // abandon gives a result to a call that is running when its turn ends. The fold settles the others.
 func (e *Emitter) abandon(c *call, stopped bool) {
 	if stopped && c.started && !c.ended && !c.waiting {
-		e.emit(thread.ToolResult{Call: c.id, Status: thread.StepCancelled, Output: lines(c.live.String(), toldStopped)})
+		e.emit(thread.ToolResult{Call: c.id, Status: thread.StepCancelled, Output: tool.AppendLine(c.live.String(), toldStopped)})
 	}
 }
 
@@ -129,12 +129,4 @@ func shorten(text string) string {
 		return text
 	}
 	return fmt.Sprintf("%s\n[%d bytes are left out.]\n%s", tool.Head(text, maxOutput/2), len(text)-maxOutput, tool.Tail(text, maxOutput/2))
-}
-
-// lines puts b on a line of its own after a.
-func lines(a, b string) string {
-	if a == "" || strings.HasSuffix(a, "\n") {
-		return a + b
-	}
-	return a + "\n" + b
 }

@@ -50,9 +50,9 @@ func (x *execution) execute(ctx context.Context) {
 	result := thread.ToolResult{Call: x.id, Status: thread.StepDone, Output: out.Output, Widget: out.Widget}
 	switch {
 	case ctx.Err() != nil && (err != nil || out.Failed):
-		result.Status, result.Output = thread.StepCancelled, lines(cmp.Or(out.Output, soFar), toldStopped)
+		result.Status, result.Output = thread.StepCancelled, tool.AppendLine(cmp.Or(out.Output, soFar), toldStopped)
 	case err != nil:
-		result.Status, result.Output = thread.StepFailed, lines(cmp.Or(out.Output, soFar), err.Error())
+		result.Status, result.Output = thread.StepFailed, tool.AppendLine(cmp.Or(out.Output, soFar), err.Error())
 	case out.Failed:
 		result.Status = thread.StepFailed
 	}
@@ -68,7 +68,7 @@ func (x *execution) execute(ctx context.Context) {
 
 // abandon gives the result of a call that has ignored its cancellation.
 func (x *execution) abandon() thread.ToolResult {
-	return thread.ToolResult{Call: x.id, Status: thread.StepCancelled, Output: lines(shorten(x.live.close(), cutOutput), toldAbandoned)}
+	return thread.ToolResult{Call: x.id, Status: thread.StepCancelled, Output: tool.AppendLine(shorten(x.live.close(), cutOutput), toldAbandoned)}
 }
 
 // keepOutput cuts an output that is too long for the model, and stores the whole.
@@ -89,7 +89,7 @@ func (x *execution) keepOutput(ctx context.Context, result *thread.ToolResult) {
 	}
 	full, err := x.Blobs.Put(ctx, attach.CleanName(x.tool.Spec().Name+"-output.txt"), "text/plain", []byte(whole))
 	if err != nil {
-		result.Output = lines(result.Output, fmt.Sprintf("[The whole output could not be stored: %v]", err))
+		result.Output = tool.AppendLine(result.Output, fmt.Sprintf("[The whole output could not be stored: %v]", err))
 		return
 	}
 	result.Full = &full
@@ -102,24 +102,16 @@ func (x *execution) keepImages(ctx context.Context, result *thread.ToolResult, i
 		name := fmt.Sprintf("image-%d", i+1)
 		mediaType, err := attach.Inspect(name, image.Data)
 		if err != nil || attach.KindOf(mediaType) != attach.KindImage {
-			result.Output = lines(result.Output, fmt.Sprintf("[Image %d is left out: it is not a PNG, JPEG, GIF or WebP of at most %d MB.]", i+1, attach.MaxSize>>20))
+			result.Output = tool.AppendLine(result.Output, fmt.Sprintf("[Image %d is left out: it is not a PNG, JPEG, GIF or WebP of at most %d MB.]", i+1, attach.MaxSize>>20))
 			continue
 		}
 		blob, err := x.Blobs.Put(ctx, name+"."+strings.TrimPrefix(mediaType, "image/"), mediaType, image.Data)
 		if err != nil {
-			result.Output = lines(result.Output, fmt.Sprintf("[Image %d could not be stored: %v]", i+1, err))
+			result.Output = tool.AppendLine(result.Output, fmt.Sprintf("[Image %d could not be stored: %v]", i+1, err))
 			continue
 		}
 		result.Images = append(result.Images, blob)
 	}
-}
-
-// lines puts b on a line of its own after a.
-func lines(a, b string) string {
-	if a == "" || strings.HasSuffix(a, "\n") {
-		return a + b
-	}
-	return a + "\n" + b
 }
 
 // guard turns a panic in a tool's code into an error.

@@ -65,7 +65,7 @@ func (f *follower) settle(ctx context.Context, m *thread.Message, a *thread.Appr
 		}
 	}
 	err := api.Persist(ctx, func() error { return f.Client.Decide(ctx, f.Thread, a.ID, d) })
-	if api.IsCode(err, fault.Conflict) {
+	if fault.Is(err, fault.Conflict) {
 		f.print.remark(screen.Yellow, "That had been decided already.")
 		return nil
 	}

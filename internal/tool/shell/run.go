@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"time"
 
 	"respool/internal/tool"
@@ -107,12 +106,12 @@ func drain(out io.Writer, pipe *os.File) {
 func result(command, text string, code int, ending string) tool.Result {
 	shown := text
 	if ending != "" {
-		shown = appendLine(text, ending)
+		shown = tool.AppendLine(text, ending)
 	}
 	told := shown
 	switch {
 	case ending == "" && code != 0:
-		told = appendLine(text, fmt.Sprintf("[Exit code %d.]", code))
+		told = tool.AppendLine(text, fmt.Sprintf("[Exit code %d.]", code))
 	case told == "":
 		told = "[No output.]"
 	}
@@ -121,11 +120,4 @@ func result(command, text string, code int, ending string) tool.Result {
 		Failed: code != 0 || ending != "",
 		Widget: tool.Terminal{Command: command, Output: tool.Tail(shown, maxWidgetOutput), ExitCode: &code}.Widget(),
 	}
-}
-
-func appendLine(text, line string) string {
-	if text == "" || strings.HasSuffix(text, "\n") {
-		return text + line
-	}
-	return text + "\n" + line
 }
