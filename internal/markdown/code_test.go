@@ -83,9 +83,6 @@ func TestCodeHasTheMarkupOfAFence(t *testing.T) {
 }
 
 func TestEveryGrammarKeepsTheSource(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles every grammar")
-	}
 	source := normalise(sample + strings.Join(fragments, " ") + "\nint main(void) { return a[0] % 2; }")
 	for _, language := range lexers.Names(false) {
 		if got := codeText(dom.HTML(Code("m", language, source))); got != source {

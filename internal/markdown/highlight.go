@@ -7,6 +7,9 @@ import (
 	"github.com/alecthomas/chroma/v2"
 )
 
+// now is the clock of the time limits.
+var now = time.Now
+
 // highlightCost is what a text has spent on highlighting.
 type highlightCost struct {
 	bytes int
@@ -71,7 +74,7 @@ func colour(l *lexer, text string, cost *highlightCost) string {
 		}
 		current = class
 	}
-	start := time.Now()
+	start := now()
 	for _, token := range l.tokens(text) {
 		// The text comes from the source, even if a grammar drops or repeats some.
 		value := token.Value[:min(len(token.Value), len(text))]
@@ -84,7 +87,7 @@ func colour(l *lexer, text string, cost *highlightCost) string {
 		b.put(escape(value))
 		text = text[len(value):]
 	}
-	cost.time += time.Since(start)
+	cost.time += now().Sub(start)
 	switchTo("")
 	b.put(escape(text))
 	return b.String()

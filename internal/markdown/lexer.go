@@ -61,7 +61,7 @@ func (l *lexer) tokens(line string) (tokens []chroma.Token) {
 		MutatorContext: map[any]any{},
 	}
 	_, lookBack := utf8.DecodeRuneInString(text)
-	pass := lexing{LexerState: s, skip: len(l.carried) - lookBack, deadline: time.Now().Add(maxLineTime)}
+	pass := lexing{LexerState: s, skip: len(l.carried) - lookBack, deadline: now().Add(maxLineTime)}
 	end := utf8.RuneCountInString(text)
 
 	for idle := 0; s.Pos < end; idle++ {
@@ -113,7 +113,7 @@ type lexing struct {
 // match finds the first rule that matches, and moves past the match.
 func (p *lexing) match() *chroma.CompiledRule {
 	p.State = p.Stack[len(p.Stack)-1]
-	if p.failed = p.failed || time.Now().After(p.deadline); p.failed {
+	if p.failed = p.failed || now().After(p.deadline); p.failed {
 		return nil
 	}
 	for i, rule := range p.Rules[p.State] {
@@ -165,7 +165,7 @@ func (p *lexing) emit(rule *chroma.CompiledRule) {
 		next := emitter.Emit(p.Groups, p.LexerState)
 		for token := next(); token != chroma.EOF && !p.failed; token = next() {
 			p.add(token)
-			p.failed = time.Now().After(p.deadline)
+			p.failed = now().After(p.deadline)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -101,6 +102,9 @@ func drawFrames(t *rapid.T, text string) []frame {
 }
 
 func TestUsedRendererAndPatchedPageEqualFreshOnes(t *testing.T) {
+	// On a busy machine, one renderer could run out of time for colours before the other.
+	now = func() time.Time { return time.Time{} }
+	defer func() { now = time.Now }()
 	rapid.Check(t, func(t *rapid.T) {
 		frames := drawFrames(t, soup().Draw(t, "text"))
 		checkFrames(t, append(frames, drawFrames(t, ordinary().Draw(t, "unrelated text"))...))
