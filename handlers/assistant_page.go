@@ -31,7 +31,7 @@ func (h *handlers) sights() []sight {
 	return append(h.evalSights(), []sight{
 		{"/t", "Thread", "context.md thread messages and context", h.seeThread},
 		{"/new", "New thread", "channels, presets, workspaces and tools", nil},
-		{"/threads", "All threads", "archived threads", nil},
+		{"/threads", "All threads", "threads.md pin, archive and delete", nil},
 		{"/inbox", "Needs you", "tools.md approvals", nil},
 		{"/search", "Search", "search.md search", nil},
 		{"/setup", "Connect a model", "providers.md base URLs", nil},

@@ -65,7 +65,7 @@ func (h *handlers) saveTask(c echo.Context) error {
 }
 
 func (h *handlers) saveNote(c echo.Context) error {
-	_, err := h.editor(c).SetNote(ctx(c), c.QueryParam("id"), formText(c, "note"))
+	_, err := h.editor(c).SetNote(ctx(c), c.QueryParam("id"), formText(c, "content"))
 	return err
 }
 

@@ -52,10 +52,10 @@ func TestPeopleAndTheAgentShareOneBoardAcrossBranches(t *testing.T) {
 
 	s.Submit("/t/"+id+"/board/tasks?id="+task, "status", "done").Want(303)
 	s.Submit("/t/"+id+"/board/tasks?id="+task, "title", "Ship <it>", "description", "Today").Want(303)
-	s.Submit("/t/"+id+"/board/notes", "note", "Mind the docs").Want(303)
+	s.Submit("/t/"+id+"/board/notes", "content", "Mind the docs").Want(303)
 	s.Submit("/t/"+id+"/board/tasks", "title", " ").Want(400, "needs a title")
 	s.Submit("/t/"+id+"/board/tasks?id="+task, "status", "later").Want(400)
-	s.Submit("/t/"+id+"/board/notes", "note", strings.Repeat("x", 4001)).Want(400, "4000 characters")
+	s.Submit("/t/"+id+"/board/notes", "content", strings.Repeat("x", 4001)).Want(400, "4000 characters")
 	s.Get("/t/"+id).Want(200, "1 of 1 task done", "Ship &lt;it&gt;", `aria-checked="true"`, "Mind the docs")
 
 	s.Submit("/t/"+id+"/edit?message="+first.Messages[0].ID, "text", "read_board {}").Want(303)

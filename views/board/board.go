@@ -73,7 +73,7 @@ func (v View) notes() *dom.Node {
 		kids = append(kids, dom.Box("div", id, dom.Class("entry"),
 			ui.Leaf(id+"t", noteText(v, id+"t", n)), ui.Leaf(id+"x", remove(v, id+"x", n.ID, n.Text)), ui.Leaf(id+"m", meta(id+"m", v.who(n.Source, n.By, n.EditedBy), n.At))))
 	}
-	return v.section("notes", "Add a note", "note", kids)
+	return v.section("notes", "Add a note", "content", kids)
 }
 
 func (v View) section(id, prompt, field string, kids []*dom.Node) *dom.Node {

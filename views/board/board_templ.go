@@ -930,7 +930,7 @@ func noteText(v View, id string, n thread.Note) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = field(v, "note", "Note", "", n.Text).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = field(v, "content", "Note", "", n.Text).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -207,7 +207,7 @@ func SetupForm(s Setup) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = textField(s.Form, "baseURL", "Address", "", required(verbatim("https://example.com/v1"))).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = textField(s.Form, "baseURL", "Base URL", "", required(verbatim("https://example.com/v1"))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -111,13 +111,15 @@ func capital(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// AgentLabel names an agent that is not the built-in one. The tour always says that it is scripted.
+// AgentLabel names an agent, or the source of its events. The tour always says that it is scripted.
 func AgentLabel(name string) string {
-	if name == thread.TourAgent {
+	switch name {
+	case thread.TourAgent:
 		return "Tour (scripted, not a model)"
-	}
-	if name == thread.SourceVoice {
+	case thread.SourceVoice:
 		return "Voice"
+	case thread.Speaker(""):
+		return "Assistant"
 	}
 	return name
 }

@@ -11,6 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"respool/views/ui"
@@ -27,23 +28,31 @@ func init() {
 		Name:    "diff",
 		Example: `{"path":"a.go","patch":"@@ -1 +1 @@\n-old\n+new"}`,
 		Samples: []Sample{
-			{Title: "Two hunks", Data: encode(diff{"store/writer.go", "--- a/store/writer.go\n+++ b/store/writer.go\n" +
-				"@@ -8,3 +8,4 @@\n import (\n+\t\"context\"\n \t\"time\"\n )\n@@ -98,3 +99,3 @@ func (w *writer) run() {\n \tfor batch := range w.batches {\n" +
-				"-\t\tw.commit(batch)\n+\t\tw.commit(context.WithoutCancel(ctx), batch) // a stopped run still saves what it has written\n \t}\n"})},
-			{Title: "A new file", Data: encode(diff{".gitignore", "--- /dev/null\n+++ b/.gitignore\n@@ -0,0 +1 @@\n+/dist\n\\ No newline at end of file\n"})},
-			{Title: "A new empty file", Data: encode(diff{"pkg/__init__.py", "--- /dev/null\n+++ b/pkg/__init__.py\n"})},
-			{Title: "Hidden characters", Approval: true, Data: encode(diff{"access.js",
-				"@@ -4 +4 @@\n-if (role === 'admin') {\r\n+if (role !== 'user\u202e \u2066// admins only\u2069') {\r\n"})},
+			{Title: "Two hunks", Data: diffData("store/writer.go", "--- a/store/writer.go\n+++ b/store/writer.go\n"+
+				"@@ -8,3 +8,4 @@\n import (\n+\t\"context\"\n \t\"time\"\n )\n@@ -98,3 +99,3 @@ func (w *writer) run() {\n \tfor batch := range w.batches {\n"+
+				"-\t\tw.commit(batch)\n+\t\tw.commit(context.WithoutCancel(ctx), batch) // a stopped run still saves what it has written\n \t}\n")},
+			{Title: "A new file", Data: diffData(".gitignore", "--- /dev/null\n+++ b/.gitignore\n@@ -0,0 +1 @@\n+/dist\n\\ No newline at end of file\n")},
+			{Title: "A new empty file", Data: diffData("pkg/__init__.py", "--- /dev/null\n+++ b/pkg/__init__.py\n")},
+			{Title: "Hidden characters", Approval: true, Data: diffData("access.js",
+				"@@ -4 +4 @@\n-if (role === 'admin') {\r\n+if (role !== 'user\u202e \u2066// admins only\u2069') {\r\n")},
 		},
 	})
 }
 
 type diff struct {
-	Path  string `json:"path"`
-	Patch string `json:"patch"`
+	Path string `json:"path"`
+	// Patch is empty for an edit that leaves the file as it is.
+	Patch *string `json:"patch"`
 }
 
-func (d diff) check() error { return required("patch", d.Patch) }
+func diffData(path, patch string) string { return encode(diff{path, &patch}) }
+
+func (d diff) check() error {
+	if d.Patch == nil {
+		return errors.New("patch is missing")
+	}
+	return nil
+}
 
 type diffLine struct {
 	text   string
@@ -55,7 +64,7 @@ var hunkHeader = regexp.MustCompile(`^@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})`)
 
 // lines leaves out the two header lines only when they say no more than the path does.
 func (d diff) lines() (lines []diffLine, added, deleted int, created bool) {
-	patch, created := strings.CutPrefix(d.Patch, "--- /dev/null\n+++ b/"+d.Path+"\n")
+	patch, created := strings.CutPrefix(*d.Patch, "--- /dev/null\n+++ b/"+d.Path+"\n")
 	if !created {
 		patch = strings.TrimPrefix(patch, "--- a/"+d.Path+"\n+++ b/"+d.Path+"\n")
 	}
@@ -140,7 +149,7 @@ func (d diff) view(at Place) templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(strconv.Itoa(added))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/widgets/diff.templ`, Line: 101, Col: 44}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/widgets/diff.templ`, Line: 110, Col: 44}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 			if templ_7745c5c3_Err != nil {
@@ -159,7 +168,7 @@ func (d diff) view(at Place) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(strconv.Itoa(deleted))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/widgets/diff.templ`, Line: 104, Col: 48}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/widgets/diff.templ`, Line: 113, Col: 48}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -219,7 +228,7 @@ func (d diff) view(at Place) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Count(len(rest), "more line"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/widgets/diff.templ`, Line: 121, Col: 68}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/widgets/diff.templ`, Line: 130, Col: 68}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {

@@ -215,7 +215,7 @@ func TestLargeDataIsBoundedExceptInAnApproval(t *testing.T) {
 	}
 	draw(t, inApproval, "terminal", data).want(t, ".exact", command)
 
-	patch := encode(diff{"a", "@@ -0,0 +1,2002 @@\n" + strings.Repeat("+x\n", maxDiffLines) + "+last\u202e\n"})
+	patch := diffData("a", "@@ -0,0 +1,2002 @@\n" + strings.Repeat("+x\n", maxDiffLines) + "+last\u202e\n")
 	draw(t, inAnswer, "diff", patch).says(t, "Not shown: 2 more lines.")
 	p = draw(t, inApproval, "diff", patch)
 	p.want(t, ".exact", "+x\n+last{U+202E}\n")
@@ -228,14 +228,14 @@ func TestApprovalNamesHiddenCharacters(t *testing.T) {
 	draw(t, inApproval, "file", encode(file{Path: "a", Content: text})).want(t, ".exact", want)
 	value, _ := json.Marshal(text)
 	draw(t, inApproval, "keyvalue", fmt.Sprintf(`{"items":[{"key":"k","value":%s}]}`, value)).want(t, "dd", want)
-	draw(t, inApproval, "diff", encode(diff{"a\u202e", "+" + text[1:]})).want(t, "code", "a{U+202E}", "+"+want[1:])
+	draw(t, inApproval, "diff", diffData("a\u202e", "+" + text[1:])).want(t, "code", "a{U+202E}", "+"+want[1:])
 
 	p := draw(t, inApproval, "terminal", encode(terminal{Command: strings.Repeat("\r", maxMarks+1)}))
 	p.want(t, ".exact", strings.Repeat("{CR}", maxMarks)+"‹CR›")
 }
 
 func TestDiffNumbersItsLines(t *testing.T) {
-	p := draw(t, inAnswer, "diff", encode(diff{"a.sql", "--- a/a.sql\n+++ b/a.sql\n@@ -9,3 +19,2 @@\n keep\n--- a comment\n-gone\n+++ counter\n\\ No newline at end of file\n"}))
+	p := draw(t, inAnswer, "diff", diffData("a.sql", "--- a/a.sql\n+++ b/a.sql\n@@ -9,3 +19,2 @@\n keep\n--- a comment\n-gone\n+++ counter\n\\ No newline at end of file\n"))
 	p.want(t, "i", "  ", "19", "10", "11", "20", "  ")
 	p.want(t, ".del", "10--- a comment", "11-gone")
 	p.want(t, ".add", "20+++ counter")
@@ -243,7 +243,7 @@ func TestDiffNumbersItsLines(t *testing.T) {
 }
 
 func TestDiffShowsAHeaderThatNamesAnotherFile(t *testing.T) {
-	draw(t, inApproval, "diff", encode(diff{"notes", "--- a/.bashrc\n+++ b/.bashrc\n@@ -1 +1 @@\n+x\n"})).want(t, ".meta", " --- a/.bashrc", " +++ b/.bashrc", " @@ -1 +1 @@")
+	draw(t, inApproval, "diff", diffData("notes", "--- a/.bashrc\n+++ b/.bashrc\n@@ -1 +1 @@\n+x\n")).want(t, ".meta", " --- a/.bashrc", " +++ b/.bashrc", " @@ -1 +1 @@")
 }
 
 func TestFileIsHighlightedAndNumbered(t *testing.T) {
@@ -287,4 +287,8 @@ func TestReadOnlyPlaceOffersNothingOfTheThreads(t *testing.T) {
 	if p := draw(t, Place{ID: "w", ReadOnly: true}, "question", `{"question":"Q"}`); !strings.Contains(p.source, " disabled>") {
 		t.Errorf("the inputs are enabled in %s", p.source)
 	}
+}
+
+func TestAnEditThatChangesNothingSaysSo(t *testing.T) {
+	draw(t, inApproval, "diff", diffData("a", "")).says(t, "No lines change.")
 }

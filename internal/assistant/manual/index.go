@@ -45,7 +45,7 @@ type index struct {
 }
 
 // filler is the stems of words that questions have whatever they are about.
-var filler = strings.Fields("respool happen get need use want keep pleas tell would could mean possibl work")
+var filler = strings.Fields("respool happen get need use want keep pleas tell would could mean possibl work turn")
 
 // akin joins stems that the stemmer keeps apart, and everyday words to the manual's.
 //
