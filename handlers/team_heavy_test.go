@@ -43,5 +43,5 @@ func TestAStdioMCPServerNeedsAGrant(t *testing.T) {
 }
 
 func TestPostgresKeepsPeopleApartAndWithinTheirLimits(t *testing.T) {
-	pgtest.Start(t).Rerun("EveryRouteLetsIn|SideBySide|RemovalShuts|UsageIsCounted|SharedThreadIsLive")
+	pgtest.Start(t).Rerun("EveryRouteLetsIn|SideBySide|RemovalShuts|UsageIsCounted|StoppedOrDeleted|SharedThreadIsLive")
 }

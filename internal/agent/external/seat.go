@@ -16,7 +16,7 @@ type seat struct {
 	// turn is full while someone has the seat. Only they use the fields down to idle.
 	turn     chan struct{}
 	target   Target
-	conn     Conn // nil when not connected
+	conn     Conn   // nil when not connected
 	through  string // the last message that the session has seen by way of conn
 	programs *launcher
 	idle     *time.Timer
