@@ -348,7 +348,7 @@ func (p BenchmarkPage) View() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = part("Runs", when(len(p.Runs) > 1, "Select some to compare them")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = part("Runs", ui.When(len(p.Runs) > 1, "Select some to compare them")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

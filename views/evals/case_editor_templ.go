@@ -979,7 +979,7 @@ func (e CaseEditor) details() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = fold("Details", joined(e.Get("category"), e.Get("difficulty"), e.Get("labels")), slices.Contains([]string{"category", "subcategory", "difficulty", "labels"}, e.Field)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var30), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = fold("Details", ui.Joined(e.Get("category"), e.Get("difficulty"), e.Get("labels")), slices.Contains([]string{"category", "subcategory", "difficulty", "labels"}, e.Field)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var30), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

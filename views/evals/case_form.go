@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"respool/internal/eval"
+	"respool/views/ui"
 )
 
 // CaseValues fills a case's form. The inputs have the names of the fields in a file of cases.
@@ -15,7 +16,7 @@ func CaseValues(s eval.Spec) url.Values {
 	v := url.Values{
 		"name": {s.Name}, "description": {s.Description}, "category": {s.Category}, "subcategory": {s.Subcategory},
 		"difficulty": {string(s.Difficulty)}, "labels": {strings.Join(s.Labels, ", ")}, "initialPrompt": {s.InitialPrompt},
-		"expectedOutcomes": slices.Clone(s.ExpectedOutcomes), "realTools": {when(s.RealTools, "on")},
+		"expectedOutcomes": slices.Clone(s.ExpectedOutcomes), "realTools": {ui.When(s.RealTools, "on")},
 	}
 	for _, item := range s.Context {
 		v.Add("context.description", item.Description)

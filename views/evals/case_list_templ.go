@@ -53,7 +53,7 @@ func latest(runs []eval.Run) map[string][]eval.Trial {
 }
 
 func caseFacts(c eval.Case) string {
-	return joined(c.Category, string(c.Difficulty), some(len(c.ExpectedOutcomes), "outcome"), some(len(c.Checks), "check"), when(c.Version > 1, "version "+strconv.Itoa(c.Version)))
+	return ui.Joined(c.Category, string(c.Difficulty), some(len(c.ExpectedOutcomes), "outcome"), some(len(c.Checks), "check"), ui.When(c.Version > 1, "version "+strconv.Itoa(c.Version)))
 }
 
 func (l CaseList) View() templ.Component {

@@ -109,7 +109,7 @@ func (p CasePage) View() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = heading(p.Name, joined(p.Category, p.Subcategory, string(p.Difficulty), "version "+strconv.Itoa(p.Version))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = heading(p.Name, ui.Joined(p.Category, p.Subcategory, string(p.Difficulty), "version "+strconv.Itoa(p.Version))).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -534,9 +534,9 @@ func (p CasePage) results() templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var21 string
-					templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(joined(moment(r.CreatedAt, p.Zone), "version "+strconv.Itoa(r.CaseVersion), when(r.Repeat > 1, "repeat "+strconv.Itoa(r.Repeat))))
+					templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Joined(moment(r.CreatedAt, p.Zone), "version "+strconv.Itoa(r.CaseVersion), ui.When(r.Repeat > 1, "repeat "+strconv.Itoa(r.Repeat))))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/case_page.templ`, Line: 139, Col: 158}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/case_page.templ`, Line: 139, Col: 164}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 					if templ_7745c5c3_Err != nil {

@@ -97,9 +97,9 @@ func Comparison(c eval.Comparison, p Paging, zone *time.Location) templ.Componen
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var3 string
-		templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(joined(when(better > 0, strconv.Itoa(better)+" got better"), strconv.Itoa(len(g.Rows))+" in all"))
+		templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Joined(ui.When(better > 0, strconv.Itoa(better)+" got better"), strconv.Itoa(len(g.Rows))+" in all"))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/compare.templ`, Line: 47, Col: 129}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/compare.templ`, Line: 47, Col: 135}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 		if templ_7745c5c3_Err != nil {

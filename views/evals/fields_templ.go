@@ -25,7 +25,7 @@ type Form struct {
 func (f Form) marks(name string) templ.Attributes { return ui.Marks(f.Field == name) }
 
 func (f Form) field(name, label, hint string) ui.Field {
-	return ui.Field{Name: name, Label: label, Hint: hint, Value: f.Get(name), Problem: when(f.Field == name, f.Problem)}
+	return ui.Field{Name: name, Label: label, Hint: hint, Value: f.Get(name), Problem: ui.When(f.Field == name, f.Problem)}
 }
 
 func (f Form) problem(name string) templ.Component {
@@ -46,7 +46,7 @@ func (f Form) problem(name string) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if name != "" {
-			templ_7745c5c3_Err = ui.Mistake(when(f.Field == name, f.Problem)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Mistake(ui.When(f.Field == name, f.Problem)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -2,7 +2,6 @@ package evals
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -31,21 +30,8 @@ func moment(at time.Time, zone *time.Location) string {
 	return at.Format("2 Jan, 15:04")
 }
 
-// joined puts the parts that are not empty on one line.
-func joined(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
-}
-
-// when returns text if it applies.
-func when(applies bool, text string) string {
-	if applies {
-		return text
-	}
-	return ""
-}
-
 // some is ui.Count, and nothing for none.
-func some(n int, noun string) string { return when(n > 0, ui.Count(n, noun)) }
+func some(n int, noun string) string { return ui.When(n > 0, ui.Count(n, noun)) }
 
 func targetName(t eval.Target) string {
 	switch {
@@ -67,8 +53,8 @@ func targetNames(targets []eval.Target) string {
 
 // tally gives "3 passed · 1 failed".
 func tally(s eval.Stats) string {
-	count := func(n int, word string) string { return when(n > 0, strconv.Itoa(n)+" "+word) }
-	return joined(count(s.Passed, "passed"), count(s.Failed, "failed"), some(s.Errored, "error"), count(s.Cancelled, "cancelled"), count(s.Pending, "to go"))
+	count := func(n int, word string) string { return ui.When(n > 0, strconv.Itoa(n)+" "+word) }
+	return ui.Joined(count(s.Passed, "passed"), count(s.Failed, "failed"), some(s.Errored, "error"), count(s.Cancelled, "cancelled"), count(s.Pending, "to go"))
 }
 
 // checkWords name each type of check, and give an example of its value.

@@ -30,7 +30,7 @@ func letter(i int) string { return string(rune('A' + i)) }
 
 func (g grid) columnName(i int) string {
 	c := g.Columns[i]
-	return joined(when(len(g.runs) > 1, letter(slices.Index(g.runs, c.RunID))), targetName(c.Target))
+	return ui.Joined(ui.When(len(g.runs) > 1, letter(slices.Index(g.runs, c.RunID))), targetName(c.Target))
 }
 
 // change words how a cell differs from its baseline. Only a target's own earlier result can regress.
@@ -53,7 +53,7 @@ func (g grid) change(row eval.Row, i int) look {
 // edited notes that a cell ran another version of the case than its baseline, which may be why it differs.
 func (g grid) edited(row eval.Row, i int) string {
 	was, now := row.Cells[g.Columns[i].Baseline].CaseVersion, row.Cells[i].CaseVersion
-	return when(was != 0 && now != 0 && was != now, "Case edited: version "+strconv.Itoa(now)+", was "+strconv.Itoa(was))
+	return ui.When(was != 0 && now != 0 && was != now, "Case edited: version "+strconv.Itoa(now)+", was "+strconv.Itoa(was))
 }
 
 func (g grid) node(p Paging) *dom.Node {
@@ -62,7 +62,7 @@ func (g grid) node(p Paging) *dom.Node {
 		rows = append(rows, ui.Leaf("case-"+row.CaseID, g.row(row)))
 	}
 	return dom.Box("div", "grid", []dom.Attr{
-		{Name: "class", Value: "grid" + when(len(g.Columns) == 1, " single")},
+		{Name: "class", Value: "grid" + ui.When(len(g.Columns) == 1, " single")},
 		{Name: "role", Value: "table"}, {Name: "aria-label", Value: "Results by case"}, {Name: "tabindex", Value: "0"},
 	}, rows...)
 }
@@ -112,9 +112,9 @@ func (g grid) head() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var3 string
-				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(joined(percent(s.PassRate())+" passed", some(s.Errored, "error")))
+				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Joined(percent(s.PassRate())+" passed", some(s.Errored, "error")))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/grid.templ`, Line: 68, Col: 91}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/grid.templ`, Line: 68, Col: 94}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {

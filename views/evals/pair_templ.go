@@ -72,13 +72,13 @@ func (p Pair) parting() [2]int {
 }
 
 func (g grid) trialName(row eval.Row, column int, t eval.Trial) string {
-	return joined(g.columnName(column), when(len(row.Cells[column].Trials) > 1, "repeat "+strconv.Itoa(t.Repeat)))
+	return ui.Joined(g.columnName(column), ui.When(len(row.Cells[column].Trials) > 1, "repeat "+strconv.Itoa(t.Repeat)))
 }
 
 func (p Pair) sideName(g grid, e Evidence) (name string) {
 	for i, cell := range p.Row.Cells {
 		for _, t := range cell.Trials {
-			name = cmp.Or(name, when(t.ReportID == e.ID, g.trialName(p.Row, i, t)))
+			name = cmp.Or(name, ui.When(t.ReportID == e.ID, g.trialName(p.Row, i, t)))
 		}
 	}
 	return name
@@ -199,9 +199,9 @@ func (p Pair) View() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var6 string
-			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(joined(judged(scoreOf(e.Report)), "version "+strconv.Itoa(e.CaseVersion), millis(e.Metrics.DurationMs), ui.Count(e.Metrics.Steps, "tool call"), cost(e.Metrics.Cost)))
+			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Joined(judged(scoreOf(e.Report)), "version "+strconv.Itoa(e.CaseVersion), millis(e.Metrics.DurationMs), ui.Count(e.Metrics.Steps, "tool call"), cost(e.Metrics.Cost)))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/pair.templ`, Line: 99, Col: 192}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/pair.templ`, Line: 99, Col: 195}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 			if templ_7745c5c3_Err != nil {

@@ -37,8 +37,8 @@ func (p ReportPage) Node() *dom.Node { return region(ui.Leaf("report", p.body())
 
 func (p ReportPage) links() []link {
 	return []link{
-		{when(p.RunID != "", URL(RunsURL, p.RunID, "")), "Run"},
-		{when(p.Case != nil, versionURL(p.CaseID, p.CaseVersion)), "Case, version " + strconv.Itoa(p.CaseVersion)},
+		{ui.When(p.RunID != "", URL(RunsURL, p.RunID, "")), "Run"},
+		{ui.When(p.Case != nil, versionURL(p.CaseID, p.CaseVersion)), "Case, version " + strconv.Itoa(p.CaseVersion)},
 	}
 }
 
@@ -99,7 +99,7 @@ func (p ReportPage) body() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = heading(cmp.Or(p.CaseName, "Report"), joined(targetName(p.Target), when(p.Repeat > 1, "repeat "+strconv.Itoa(p.Repeat)), moment(p.CreatedAt, p.Zone)), p.links()...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = heading(cmp.Or(p.CaseName, "Report"), ui.Joined(targetName(p.Target), ui.When(p.Repeat > 1, "repeat "+strconv.Itoa(p.Repeat)), moment(p.CreatedAt, p.Zone)), p.links()...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -357,9 +357,9 @@ func (p ReportPage) verdict() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var13 string
-			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(when(m.InputTokens+m.OutputTokens > 0, ui.Tokens(m.InputTokens)+" in, "+ui.Tokens(m.OutputTokens)+" out"), "Unknown"))
+			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(ui.When(m.InputTokens+m.OutputTokens > 0, ui.Tokens(m.InputTokens)+" in, "+ui.Tokens(m.OutputTokens)+" out"), "Unknown"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/report.templ`, Line: 106, Col: 154}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/report.templ`, Line: 106, Col: 157}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 			if templ_7745c5c3_Err != nil {
@@ -668,9 +668,9 @@ func judgement(j eval.Judgement) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var28 string
-					templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(when(idea.Priority != "", idea.Priority+" priority"))
+					templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(ui.When(idea.Priority != "", idea.Priority+" priority"))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/report.templ`, Line: 153, Col: 127}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/report.templ`, Line: 153, Col: 130}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var28))
 					if templ_7745c5c3_Err != nil {

@@ -185,9 +185,9 @@ func (f RunForm) View() templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var6 string
-			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(joined(o.Kind, when(o.RealTools, "real tools")))
+			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Joined(o.Kind, ui.When(o.RealTools, "real tools")))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_form.templ`, Line: 83, Col: 106}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_form.templ`, Line: 83, Col: 112}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 			if templ_7745c5c3_Err != nil {
@@ -247,7 +247,7 @@ func (f RunForm) View() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = fold("More", joined("Name", when(judges, "judge"), when(len(f.Workspaces) > 1, "workspace"), "approvals"), f.Get("approvals") == string(eval.ApproveAll)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = fold("More", ui.Joined("Name", ui.When(judges, "judge"), ui.When(len(f.Workspaces) > 1, "workspace"), "approvals"), f.Get("approvals") == string(eval.ApproveAll)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -175,7 +175,7 @@ func runsHead(n int) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = heading(ui.Count(n, "run"), when(n > 1, "Select some to compare them.")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = heading(ui.Count(n, "run"), ui.When(n > 1, "Select some to compare them.")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -350,9 +350,9 @@ func runLink(id string, r eval.Run, zone *time.Location) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var17 string
-		templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(joined(moment(r.CreatedAt, zone), ui.Count(len(r.Cases), "case"), when(r.Status == eval.RunCancelled, "cancelled")))
+		templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Joined(moment(r.CreatedAt, zone), ui.Count(len(r.Cases), "case"), ui.When(r.Status == eval.RunCancelled, "cancelled")))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_list.templ`, Line: 77, Col: 139}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_list.templ`, Line: 77, Col: 145}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 		if templ_7745c5c3_Err != nil {

@@ -77,7 +77,7 @@ func (p RunPage) head() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		benchmark := link{when(p.BenchmarkID != "", URL(BenchmarksURL, p.BenchmarkID, "")), "Benchmark"}
+		benchmark := link{ui.When(p.BenchmarkID != "", URL(BenchmarksURL, p.BenchmarkID, "")), "Benchmark"}
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -174,7 +174,7 @@ func (p RunPage) head() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = heading(p.Name, joined(moment(p.CreatedAt, p.Zone), ui.Count(len(p.Cases), "case"), when(p.Repeats > 1, ui.Count(p.Repeats, "repeat")), strconv.Itoa(p.Concurrency)+" at a time"), benchmark).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = heading(p.Name, ui.Joined(moment(p.CreatedAt, p.Zone), ui.Count(len(p.Cases), "case"), ui.When(p.Repeats > 1, ui.Count(p.Repeats, "repeat")), strconv.Itoa(p.Concurrency)+" at a time"), benchmark).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -192,7 +192,7 @@ func (p RunPage) spent(s eval.Stats) string {
 		return t.Metrics.Cost == nil && (t.Verdict == eval.Passed || t.Verdict == eval.Failed)
 	}
 	if s.Cost != nil && slices.ContainsFunc(p.Trials, unpriced) {
-		return when(*s.Cost > 0, "at least "+cost(s.Cost))
+		return ui.When(*s.Cost > 0, "at least "+cost(s.Cost))
 	}
 	return cost(s.Cost)
 }
@@ -268,9 +268,9 @@ func (p RunPage) progress(s eval.Stats) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var10 string
-			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(when(s.Decided() < s.Total, "of "+strconv.Itoa(s.Decided())+" "))
+			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(ui.When(s.Decided() < s.Total, "of "+strconv.Itoa(s.Decided())+" "))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_page.templ`, Line: 90, Col: 103}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_page.templ`, Line: 90, Col: 106}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -318,9 +318,9 @@ func (p RunPage) progress(s eval.Stats) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var12 string
-		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(joined(tally(s), p.spent(s)))
+		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Joined(tally(s), p.spent(s)))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_page.templ`, Line: 102, Col: 49}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_page.templ`, Line: 102, Col: 52}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 		if templ_7745c5c3_Err != nil {
@@ -336,9 +336,9 @@ func (p RunPage) progress(s eval.Stats) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var13 string
-			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(when(judged, "Outcomes are model-judged, and a judge can be wrong."))
+			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(ui.When(judged, "Outcomes are model-judged, and a judge can be wrong."))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_page.templ`, Line: 105, Col: 74}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_page.templ`, Line: 105, Col: 77}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 			if templ_7745c5c3_Err != nil {
@@ -349,9 +349,9 @@ func (p RunPage) progress(s eval.Stats) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var14 string
-			templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(when(s.Errored > 0, "Errors are left out of the pass rate."))
+			templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(ui.When(s.Errored > 0, "Errors are left out of the pass rate."))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_page.templ`, Line: 106, Col: 66}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/evals/run_page.templ`, Line: 106, Col: 69}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 			if templ_7745c5c3_Err != nil {

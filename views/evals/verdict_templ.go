@@ -62,11 +62,11 @@ func statsLook(s eval.Stats) look {
 	case s.Pending > 0:
 		return look{strconv.Itoa(s.Total-s.Pending) + " of " + strconv.Itoa(s.Total) + " done", "", "live"}
 	case s.Failed > 0:
-		return look{joined(passed, some(s.Errored, "error")), "close", "bad"}
+		return look{ui.Joined(passed, some(s.Errored, "error")), "close", "bad"}
 	case s.Errored > 0:
-		return look{joined(when(s.Passed > 0, strconv.Itoa(s.Passed)+" passed"), ui.Count(s.Errored, "error")), "alert", "warn"}
+		return look{ui.Joined(ui.When(s.Passed > 0, strconv.Itoa(s.Passed)+" passed"), ui.Count(s.Errored, "error")), "alert", "warn"}
 	case s.Cancelled > 0:
-		return look{joined("Cancelled", when(s.Passed > 0, strconv.Itoa(s.Passed)+" passed")), "deny", ""}
+		return look{ui.Joined("Cancelled", ui.When(s.Passed > 0, strconv.Itoa(s.Passed)+" passed")), "deny", ""}
 	}
 	return look{passed, "check", "good"}
 }

@@ -30,7 +30,7 @@ type Agent struct {
 
 func (a Agent) address() string {
 	if a.ReadOnly() {
-		return a.URL + a.Command + when(len(a.Args) > 0, " …")
+		return a.URL + a.Command + ui.When(len(a.Args) > 0, " …")
 	}
 	return a.URL + strings.Join(append([]string{a.Command}, a.Args...), " ")
 }
@@ -371,9 +371,9 @@ func agentRow(a Agent) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var15 string
-		templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(when(a.Found != "", " · "+a.Found))
+		templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(ui.When(a.Found != "", " · "+a.Found))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/agents.templ`, Line: 93, Col: 84}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/agents.templ`, Line: 93, Col: 87}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 		if templ_7745c5c3_Err != nil {

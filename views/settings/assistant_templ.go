@@ -13,6 +13,8 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"respool/views/ui"
 )
 
 // AssistantChain is the channels that the help assistant tries.
@@ -76,7 +78,7 @@ func AssistantChainForm(c AssistantChain) templ.Component {
 					var templ_7745c5c3_Var3 string
 					templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ChannelsURL + "/assistant").ResolveURL(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/assistant.templ`, Line: 30, Col: 74}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/assistant.templ`, Line: 32, Col: 74}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 					if templ_7745c5c3_Err != nil {
@@ -94,7 +96,7 @@ func AssistantChainForm(c AssistantChain) templ.Component {
 						var templ_7745c5c3_Var4 string
 						templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression("The assistant's channel " + strconv.Itoa(i+1)).Resolve(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/assistant.templ`, Line: 34, Col: 91}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/assistant.templ`, Line: 36, Col: 91}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 						if templ_7745c5c3_Err != nil {
@@ -104,7 +106,7 @@ func AssistantChainForm(c AssistantChain) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = options(named(cmp.Or(when(i == 0, "The default channel"), "Then none"), c.All), name).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = options(named(cmp.Or(ui.When(i == 0, "The default channel"), "Then none"), c.All), name).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -45,7 +45,7 @@ func kindOptions(kinds []string) []Option {
 
 func (c Channel) summary() string {
 	_, address, _ := strings.Cut(c.BaseURL, "://")
-	return joined(c.Model, kindLabel(c.Kind), c.Region, address)
+	return ui.Joined(c.Model, kindLabel(c.Kind), c.Region, address)
 }
 
 // Channels lists the channels. With fixed, the config file says which is the default.
@@ -566,9 +566,9 @@ func channelKey(c ChannelEditor) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var15 string
-			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(when(c.KeyKept, "Set, and never shown."), "None."))
+			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(ui.When(c.KeyKept, "Set, and never shown."), "None."))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/channels.templ`, Line: 183, Col: 95}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/channels.templ`, Line: 183, Col: 98}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 			if templ_7745c5c3_Err != nil {
@@ -685,7 +685,7 @@ func failoverField(c ChannelEditor) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = options(named(cmp.Or(when(i == 0, "None"), "Then none"), c.Others), name).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = options(named(cmp.Or(ui.When(i == 0, "None"), "Then none"), c.Others), name).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

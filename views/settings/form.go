@@ -77,16 +77,3 @@ func including(options []Option, chosen string) []Option {
 	}
 	return append(slices.Clip(options), Option{chosen, chosen})
 }
-
-// joined puts the parts that are not empty on one line.
-func joined(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
-}
-
-// when returns text if it applies.
-func when(applies bool, text string) string {
-	if applies {
-		return text
-	}
-	return ""
-}

@@ -27,7 +27,7 @@ func (t Teammate) today() string {
 	if t.Applied.DailyTokens > 0 {
 		return ui.Tokens(t.TokensToday) + " of " + ui.Tokens(t.Applied.DailyTokens) + " tokens today"
 	}
-	return when(t.TokensToday > 0, ui.Tokens(t.TokensToday)+" tokens today")
+	return ui.When(t.TokensToday > 0, ui.Tokens(t.TokensToday)+" tokens today")
 }
 
 // PersonURL is the address of a person's page, or of an action below it.
@@ -125,9 +125,9 @@ func People(me account.Person, present []Teammate, invited []account.Invitation,
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var5 string
-			templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(joined(t.Email, cmp.Or(lastUse(t.SeenAt), "Signed out"), t.today()))
+			templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Joined(t.Email, cmp.Or(lastUse(t.SeenAt), "Signed out"), t.today()))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/people.templ`, Line: 43, Col: 90}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/people.templ`, Line: 43, Col: 93}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 			if templ_7745c5c3_Err != nil {

@@ -121,7 +121,7 @@ func Rules(workspaces []WorkspaceRules) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = action(ui.URL(RulesURL+"/revoke", "name", w.ID, "tool", r.Tool, "scope", r.Scope), "Revoke", joined(r.Tool, r.Scope)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = action(ui.URL(RulesURL+"/revoke", "name", w.ID, "tool", r.Tool, "scope", r.Scope), "Revoke", ui.Joined(r.Tool, r.Scope)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

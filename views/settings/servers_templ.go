@@ -29,7 +29,7 @@ type Server struct {
 
 func (s Server) address() string {
 	if s.ReadOnly() {
-		return s.URL + s.Command + when(len(s.Args) > 0, " …")
+		return s.URL + s.Command + ui.When(len(s.Args) > 0, " …")
 	}
 	return s.URL + strings.Join(append([]string{s.Command}, s.Args...), " ")
 }

@@ -26,8 +26,8 @@ type Workspace struct {
 }
 
 func (w Workspace) summary() string {
-	own := joined(w.Chosen.Preset, w.Chosen.Model)
-	return joined(ui.Count(w.Threads, "thread"), when(w.Preset != "", "preset "+w.Preset), when(own != "", "your choice: "+own))
+	own := ui.Joined(w.Chosen.Preset, w.Chosen.Model)
+	return ui.Joined(ui.Count(w.Threads, "thread"), ui.When(w.Preset != "", "preset "+w.Preset), ui.When(own != "", "your choice: "+own))
 }
 
 func Workspaces(workspaces []Workspace) templ.Component {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -122,4 +123,17 @@ func AgentLabel(name string) string {
 		return "Assistant"
 	}
 	return name
+}
+
+// Joined puts the parts that are not empty on one line.
+func Joined(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}
+
+// When returns text if it applies.
+func When(applies bool, text string) string {
+	if applies {
+		return text
+	}
+	return ""
 }
