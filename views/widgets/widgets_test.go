@@ -215,7 +215,7 @@ func TestLargeDataIsBoundedExceptInAnApproval(t *testing.T) {
 	}
 	draw(t, inApproval, "terminal", data).want(t, ".exact", command)
 
-	patch := diffData("a", "@@ -0,0 +1,2002 @@\n" + strings.Repeat("+x\n", maxDiffLines) + "+last\u202e\n")
+	patch := diffData("a", "@@ -0,0 +1,2002 @@\n"+strings.Repeat("+x\n", maxDiffLines)+"+last\u202e\n")
 	draw(t, inAnswer, "diff", patch).says(t, "Not shown: 2 more lines.")
 	p = draw(t, inApproval, "diff", patch)
 	p.want(t, ".exact", "+x\n+last{U+202E}\n")
@@ -228,7 +228,7 @@ func TestApprovalNamesHiddenCharacters(t *testing.T) {
 	draw(t, inApproval, "file", encode(file{Path: "a", Content: text})).want(t, ".exact", want)
 	value, _ := json.Marshal(text)
 	draw(t, inApproval, "keyvalue", fmt.Sprintf(`{"items":[{"key":"k","value":%s}]}`, value)).want(t, "dd", want)
-	draw(t, inApproval, "diff", diffData("a\u202e", "+" + text[1:])).want(t, "code", "a{U+202E}", "+"+want[1:])
+	draw(t, inApproval, "diff", diffData("a\u202e", "+"+text[1:])).want(t, "code", "a{U+202E}", "+"+want[1:])
 
 	p := draw(t, inApproval, "terminal", encode(terminal{Command: strings.Repeat("\r", maxMarks+1)}))
 	p.want(t, ".exact", strings.Repeat("{CR}", maxMarks)+"‹CR›")
