@@ -40,6 +40,9 @@ func (l *Lease) Fence(ctx context.Context) context.Context {
 	return context.WithValue(ctx, fenceKey{}, l)
 }
 
+// unfenced undoes Fence, for a write that is right whoever holds the lease.
+func unfenced(ctx context.Context) context.Context { return (*Lease)(nil).Fence(ctx) }
+
 // Bind is Fence with a context that also ends when the lease is lost or its holder is asked to stop.
 func (l *Lease) Bind(ctx context.Context) (context.Context, context.CancelCauseFunc) {
 	ctx, cancel := context.WithCancelCause(l.Fence(ctx))

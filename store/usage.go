@@ -32,12 +32,12 @@ func (q queries) TokensToday(ctx context.Context, person string) (int, error) {
 		WHERE day = $1 AND person = $2`, Day(time.Now()), person)
 }
 
-// AddUsage counts a model call for the person in ctx, even if ctx has ended: a call that was stopped has its cost too.
+// AddUsage counts a model call for the person in ctx, even if ctx has ended or lost its lease: such a call has its cost too.
 // Whoever makes a call counts it. The log is not asked, since it lacks some calls and holds copies of others.
 func (s *Store) AddUsage(ctx context.Context, model string, u thread.Usage) error {
 	var call thread.Total
 	call.Add(&u)
-	return s.submit(context.WithoutCancel(ctx), &job{rowLocked: true, run: func(tx *tx) error {
+	return s.submit(unfenced(context.WithoutCancel(ctx)), &job{rowLocked: true, run: func(tx *tx) error {
 		return tx.do(`INSERT INTO daily_usage (day, person, model, input_tokens, output_tokens, cost, priced, unpriced) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 			ON CONFLICT (day, person, model) DO UPDATE SET input_tokens = daily_usage.input_tokens + $4, output_tokens = daily_usage.output_tokens + $5,
 			cost = daily_usage.cost + $6, priced = daily_usage.priced + $7, unpriced = daily_usage.unpriced + $8`,
