@@ -4,7 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
 
 	"github.com/gofrs/flock"
 )
@@ -13,6 +13,9 @@ const (
 	scratchPrefix = "respool.db-scratch"
 	scratchLock   = "lock"
 )
+
+// scratchName matches the names that os.MkdirTemp makes of the prefix.
+var scratchName = regexp.MustCompile(`^` + regexp.QuoteMeta(scratchPrefix) + `\d+$`)
 
 // scratch is a folder for copies that are not yet in place. Its maker holds a lock in it, which the
 // system releases however that process ends, so a sweep can tell one that was left behind.
@@ -28,13 +31,13 @@ func newScratch(parent string) (scratch, error) {
 	if err != nil {
 		return scratch{}, err
 	}
-	s := scratchAt(dir)
+	s := scratchAt(dir, os.O_CREATE|os.O_RDWR)
 	_ = s.lock.Lock() // on a file system without locks, a sweep gets none either and leaves the folder
 	return s, nil
 }
 
-func scratchAt(dir string) scratch {
-	return scratch{dir, flock.New(filepath.Join(dir, scratchLock), flock.SetFlag(os.O_CREATE|os.O_RDWR))}
+func scratchAt(dir string, lockFlag int) scratch {
+	return scratch{dir, flock.New(filepath.Join(dir, scratchLock), flock.SetFlag(lockFlag))}
 }
 
 func (s scratch) path(name string) string { return filepath.Join(s.dir, name) }
@@ -46,10 +49,10 @@ func (s scratch) remove() error { return errors.Join(s.lock.Unlock(), os.RemoveA
 func sweep(parent string) error {
 	entries, err := os.ReadDir(parent)
 	for _, e := range entries {
-		if !e.IsDir() || !strings.HasPrefix(e.Name(), scratchPrefix) {
+		if !e.IsDir() || !scratchName.MatchString(e.Name()) {
 			continue
 		}
-		s := scratchAt(filepath.Join(parent, e.Name()))
+		s := scratchAt(filepath.Join(parent, e.Name()), os.O_RDWR) // a folder without the lock is not ours to remove
 		// One that holds no copy yet may be so new that its maker has still to lock it.
 		if held, _ := os.ReadDir(s.dir); len(held) == 0 || len(held) == 1 && held[0].Name() == scratchLock {
 			continue
