@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 
@@ -64,8 +65,9 @@ func (h *handlers) saveTask(c echo.Context) error {
 	return err
 }
 
+// saveNote also takes the field as text, which clients post. The page leaves that name to the composer.
 func (h *handlers) saveNote(c echo.Context) error {
-	_, err := h.editor(c).SetNote(ctx(c), c.QueryParam("id"), formText(c, "content"))
+	_, err := h.editor(c).SetNote(ctx(c), c.QueryParam("id"), cmp.Or(formText(c, "content"), formText(c, "text")))
 	return err
 }
 
