@@ -2,7 +2,6 @@ package board
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -106,16 +105,14 @@ func (s *Service) Execute(ctx context.Context, threadID string, version int64, s
 		if b.Plan.State != thread.PlanReady || len(steps) == 0 {
 			return msg, fault.New(fault.Conflict, "There is no plan that is ready to execute.")
 		}
-		var text strings.Builder
-		text.WriteString("Execute the plan:")
+		tasks := make([]thread.TaskSet, len(steps))
 		for i, step := range steps {
-			task := thread.TaskSet{ID: l.NextID("t"), Title: step, Status: thread.TaskPending, Planned: true}
-			if err := l.Append("", thread.SourceUser, task); err != nil {
+			tasks[i] = thread.TaskSet{ID: l.NextID("t"), Title: step, Status: thread.TaskPending, Planned: true}
+			if err := l.Append("", thread.SourceUser, tasks[i]); err != nil {
 				return msg, err
 			}
-			fmt.Fprintf(&text, "\n%d. %s (task %s)", i+1, step, task.ID)
 		}
-		return run.Message{ID: store.NewID(), Text: text.String()}, l.Append("", thread.SourceUser, thread.PlanSet{State: thread.PlanExecuting, Steps: steps})
+		return run.Message{ID: store.NewID(), Text: thread.PlanOrder(tasks)}, l.Append("", thread.SourceUser, thread.PlanSet{State: thread.PlanExecuting, Steps: steps})
 	})
 }
 

@@ -88,7 +88,7 @@ func userText(v view) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = bubble(v.Text).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = bubble(thread.WithoutTaskIDs(v.Text)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -182,8 +182,11 @@ func doing(v view, steps []*thread.Step) string {
 	if n := len(steps); n > 0 {
 		return steps[n-1].Title()
 	}
-	if v.mode.NoTrace {
-		return "Working" // perhaps on steps that are not shown
+	if v.mode.NoTrace || v.Agent == thread.TourAgent {
+		return "Working" // on steps that are not shown, or with no model
+	}
+	if v.Agent != "" && v.Agent != thread.SourceVoice && len(v.Calls) == 0 {
+		return "Starting " + v.Agent // its first call is logged once it has connected
 	}
 	return "Waiting for the model"
 }
