@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"respool/internal/agent/external"
@@ -99,6 +100,7 @@ func place(given []string, input string) (args []string, stdin string, err error
 type printout struct {
 	out     *external.Emitter
 	held    []byte
+	blank   int // bytes at the start of held that are known to be white space
 	size    int
 	showing bool
 }
@@ -109,7 +111,8 @@ func (p *printout) Write(data []byte) (int, error) {
 	}
 	p.held = append(p.held, data...)
 	if !p.showing {
-		begin := bytes.TrimSpace(bytes.TrimPrefix(p.held, []byte(byteOrderMark)))
+		begin := bytes.TrimLeftFunc(p.held[p.blank:], func(r rune) bool { return unicode.IsSpace(r) || string(r) == byteOrderMark })
+		p.blank = len(p.held) - len(begin)
 		p.showing = utf8.FullRune(begin) && begin[0] != '{'
 	}
 	if p.showing {
