@@ -15,7 +15,8 @@ import (
 )
 
 // patience bounds a wait for something that should happen, so that a failure says what it waited for.
-const patience = time.Minute
+// The tests that flood the server take half a minute under the race detector, and more on a busy machine.
+const patience = 3 * time.Minute
 
 // NewThread creates a thread and returns its id.
 func (c *Client) NewThread(body api.NewThread) string {
