@@ -80,7 +80,7 @@ func (x *execution) keepOutput(ctx context.Context, result *thread.ToolResult) {
 		result.Output = shorten(valid, cutOutput)
 	}
 	if budget := x.firstBudget(); budget > 0 {
-		if tokens := max(budget/resultsPerBudget, minNewResult); textTokens(result.Output) > tokens {
+		if tokens := max(budget/resultsPerBudget, minNewResult); thread.EstimateTokens(result.Output) > tokens {
 			result.Output = shortenTo(valid, tokens)
 		}
 	}

@@ -125,7 +125,7 @@ func (h *history) calibrate() {
 func (h *history) estimate() int {
 	n := h.fixed + h.current.tokens
 	if h.summary != nil {
-		n += textTokens(h.summary.Text)
+		n += thread.EstimateTokens(h.summary.Text)
 	}
 	for _, t := range h.older {
 		n += t.tokens

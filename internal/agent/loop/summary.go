@@ -40,14 +40,14 @@ func (r run) summarize(ctx context.Context, previous *thread.Block, turns []turn
 		}
 	}
 
-	room := max(limit*9/10-textTokens(req.System), 4*minEntryTokens)
+	room := max(limit*9/10-thread.EstimateTokens(req.System), 4*minEntryTokens)
 	for try := 1; ; try++ {
 		text := shortenTo(intro, room/2)
-		text += excerpt(entries, room-textTokens(text))
+		text += excerpt(entries, room-thread.EstimateTokens(text))
 		req.Messages = []llm.Message{llm.User(llm.Text(text))}
 		reply, err := llm.Collect(r.Chain.Stream(ctx, req))
 		if llm.ClassOf(err) == llm.ClassOverflow && try < summaryTries {
-			room = textTokens(text) / 3
+			room = thread.EstimateTokens(text) / 3
 			continue
 		}
 		if err != nil {
@@ -93,7 +93,7 @@ func excerpt(entries []string, room int) string {
 	const note = 20 // tokens that say where a cut was made
 	sizes := make([]int, len(entries))
 	for i, entry := range entries {
-		sizes[i] = textTokens(entry) + 1
+		sizes[i] = thread.EstimateTokens(entry) + 1
 	}
 	share := max(fairShare(sizes, room), minEntryTokens+note)
 	parts := make([]string, len(entries))

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"respool/internal/thread"
 	"respool/internal/tool"
 )
 
@@ -47,7 +48,7 @@ func shorten(s string, n int) string {
 
 // shortenTo is shorten for a number of tokens.
 func shortenTo(s string, tokens int) string {
-	if have := textTokens(s); have > tokens {
+	if have := thread.EstimateTokens(s); have > tokens {
 		return shorten(s, int(int64(len(s))*int64(max(tokens, 0))/int64(have)))
 	}
 	return s

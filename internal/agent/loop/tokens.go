@@ -18,21 +18,19 @@ const (
 	minPDFTokens, maxPDFTokens, pdfBytesPerToken = 1000, 20_000, 50
 )
 
-func textTokens(s string) int { return thread.EstimateTokens(s) }
-
 func pdfTokens(size int) int { return min(max(size/pdfBytesPerToken, minPDFTokens), maxPDFTokens) }
 
 func fixedTokens(req llm.Request) int {
-	n := textTokens(req.System)
+	n := thread.EstimateTokens(req.System)
 	for _, t := range req.Tools {
-		n += framingTokens + textTokens(t.Name) + textTokens(t.Description) + len(t.Schema)/bytesPerToken
+		n += framingTokens + thread.EstimateTokens(t.Name) + thread.EstimateTokens(t.Description) + len(t.Schema)/bytesPerToken
 	}
 	return n
 }
 
 // messageTokens leaves out reasoning, which providers drop once its turn is over.
 func messageTokens(m *thread.Message) int {
-	n := framingTokens + textTokens(m.Text)
+	n := framingTokens + thread.EstimateTokens(m.Text)
 	for _, a := range m.Attachments {
 		switch attach.KindOf(a.MediaType) {
 		case attach.KindImage:
@@ -54,9 +52,9 @@ func messageTokens(m *thread.Message) int {
 func blockTokens(b *thread.Block) int {
 	switch b.Type {
 	case thread.BlockText, thread.BlockReasoning, thread.BlockSteer:
-		return textTokens(b.Text)
+		return thread.EstimateTokens(b.Text)
 	case thread.BlockTool:
-		return 2*framingTokens + textTokens(b.Tool.Name) + len(b.Tool.Args)/bytesPerToken + resultTokens(b.Tool)
+		return 2*framingTokens + thread.EstimateTokens(b.Tool.Name) + len(b.Tool.Args)/bytesPerToken + resultTokens(b.Tool)
 	default:
 		return 0
 	}
@@ -66,7 +64,7 @@ func resultTokens(t *thread.Tool) int {
 	if t.Result == nil {
 		return 0
 	}
-	return textTokens(t.Result.Output) + len(t.Result.Images)*imageTokens
+	return thread.EstimateTokens(t.Result.Output) + len(t.Result.Images)*imageTokens
 }
 
 // fairShare returns the largest size to which sizes must be capped for their sum to be at most room.
