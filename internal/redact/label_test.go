@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -36,17 +35,7 @@ func checkLabelled(t *testing.T, labelled string, plan []byte) bool {
 }
 
 func TestMarkdownDoesNotPartALabelFromItsValue(t *testing.T) {
-	random, joined := rand.NewChaCha8([32]byte{}), 0
-	for round := range 1500 {
-		plan := make([]byte, 2+2*(round%7))
-		_, _ = random.Read(plan) // it cannot fail
-		if checkLabelled(t, announced[round%len(announced)], plan) {
-			joined++
-		}
-	}
-	if joined < 400 {
-		t.Errorf("the renderer joined only %d of the texts, so little was checked", joined)
-	}
+	tryDisguises(t, announced, checkLabelled, 1500, 400)
 }
 
 func FuzzLabel(f *testing.F) {

@@ -70,18 +70,24 @@ func checkDisguise(t *testing.T, secret string, plan []byte) bool {
 	return true
 }
 
-func TestMarkdownDoesNotDisguiseASecret(t *testing.T) {
+// tryDisguises checks the texts in turn, with plans from a fixed seed. The renderer must join at least so many of them.
+func tryDisguises(t *testing.T, texts []string, check func(*testing.T, string, []byte) bool, rounds, least int) {
+	t.Helper()
 	random, joined := rand.NewChaCha8([32]byte{}), 0
-	for round := range 600 {
+	for round := range rounds {
 		plan := make([]byte, 2+2*(round%7))
 		_, _ = random.Read(plan) // it cannot fail
-		if checkDisguise(t, toDisguise[round%len(toDisguise)], plan) {
+		if check(t, texts[round%len(texts)], plan) {
 			joined++
 		}
 	}
-	if joined < 150 {
-		t.Errorf("the renderer joined only %d of the secrets, so little was checked", joined)
+	if joined < least {
+		t.Errorf("the renderer joined only %d of the texts, so little was checked", joined)
 	}
+}
+
+func TestMarkdownDoesNotDisguiseASecret(t *testing.T) {
+	tryDisguises(t, toDisguise, checkDisguise, 600, 150)
 }
 
 func FuzzMarkup(f *testing.F) {
