@@ -109,8 +109,6 @@ func (f *entryForm) channel() catalog.ChannelEdit {
 	return e
 }
 
-// hold lets the form be shown again without the secrets that were typed into it.
-
 // tryChannel tests the form's channel, and takes over the base URL that worked.
 func (h *handlers) tryChannel(c echo.Context, f *entryForm, e catalog.ChannelEdit) (catalog.Connection, error) {
 	found, err := h.Catalog.TryChannel(ctx(c), e)

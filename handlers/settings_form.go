@@ -118,6 +118,7 @@ func (f *entryForm) blame(err error) (int, error) {
 	return http.StatusOK, err
 }
 
+// hold lets the form be shown again without the secrets that were typed into it.
 func (f *entryForm) hold(d catalog.Draft) { f.Draft, f.KeyKept, f.Kept = d.ID, d.HasKey, d.Names }
 
 // submit saves an edit, unless the form only wants another row or has a mistake. A form that was
